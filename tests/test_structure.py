@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mxbrowse import keymap
+from mxbrowse.user import keymap
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "tui" / "mxbrowse"
@@ -26,7 +26,7 @@ def importers(module):
 
 def test_only_the_ui_imports_textual_and_only_the_command_imports_the_ui():
     assert importers("textual") == {"ui"}
-    assert importers("mxbrowse.ui") == {"ui", "cli.py"}
+    assert importers("mxbrowse.ui") == {"ui", "cli"}
 
 
 def test_reading_and_threading_know_nothing_of_the_index():

@@ -9,8 +9,10 @@ import pytest
 from running import printed, threads
 
 import mxbrowse
-from mxbrowse import config, folders, options
-from mxbrowse.search.query import FIELDS, FLAGS
+from mxbrowse.base import folders
+from mxbrowse.cli import options
+from mxbrowse.query.syntax import FIELDS, FLAGS
+from mxbrowse.user import config
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import mxbrowse
 from mail import closed, comment, mail, merged, opened, pushed, review
-from mxbrowse.search.query import FIELDS, parse, spell
+from mxbrowse.query.syntax import FIELDS, parse, spell
 
 DAY = 24 * 60
 TOOL = {"number": 61, "title": "A tool for numpy.cumsum (WIP)"}

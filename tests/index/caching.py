@@ -5,7 +5,7 @@ import random
 
 from commands.running import run, wait_until
 from mail import closed, comment, mail, mbox, opened, pushed, review
-from mxbrowse import folders
+from mxbrowse.base import folders
 
 
 def tangle():

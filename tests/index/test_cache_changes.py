@@ -9,7 +9,7 @@ from commands.running import printed, run, threads
 from index.caching import append, assert_as_clean, cached_files, many, overwrite, tangle
 from mail import comment, mail, mbox, opened
 from mxbrowse import ArchiveError
-from mxbrowse.errors import ChangedError
+from mxbrowse.base.errors import ChangedError
 from mxbrowse.index import workers
 from mxbrowse.sources import mbox as splitter
 

@@ -17,10 +17,11 @@ import pytest
 from commands.running import printed, run, run_apart, threads
 from index.caching import assert_as_clean, cached_files, flipped, many, outputs, overwrite, tangle
 from mail import mbox
-from mxbrowse import folders, printing
-from mxbrowse.errors import DamagedIndexError
+from mxbrowse.archive.view import View
+from mxbrowse.base import folders
+from mxbrowse.base.errors import DamagedIndexError
+from mxbrowse.cli import printing
 from mxbrowse.index import cache
-from mxbrowse.view import View
 
 HARMS = {
     "emptied": lambda path: overwrite(path, b""),

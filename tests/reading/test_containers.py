@@ -13,7 +13,7 @@ import pytest
 from layouts import multipart
 
 from mail import mail, mbox
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
 
 MAILS = [mail(f"Body {n}.\n\nFrom here on.", subject=f"Subject {n}", at=-n) for n in range(3)]
 EXPECTED = [(f"Subject {n}", f"Body {n}.\n\nFrom here on.") for n in range(3)]

@@ -7,8 +7,8 @@ import pytest
 from layouts import multipart, snippet
 
 from mail import comment, mail, mbox
-from mxbrowse import limits
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base import limits
+from mxbrowse.base.errors import ArchiveError
 from mxbrowse.sources import html, mime
 
 

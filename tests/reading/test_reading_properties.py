@@ -12,7 +12,7 @@ import mxbrowse
 from mail import HUNK, closed, comment, indent, mail, mbox, merged, opened, pushed, review, review_block
 from mxbrowse import dialects, sources
 from mxbrowse.model import Origin
-from mxbrowse.notes import slim
+from mxbrowse.model.notes import slim
 from mxbrowse.threads.build import build
 
 LONG = "The pool keeps every socket that it ever opened. " * 4

@@ -8,10 +8,10 @@ from textual.events import Key
 from textual.geometry import Region
 from textual.keys import _character_to_key
 
-from mxbrowse import config
 from mxbrowse.archive import Archive
-from mxbrowse.live import Live
+from mxbrowse.archive.live import Live
 from mxbrowse.ui.app import Browser
+from mxbrowse.user import config
 
 WIDE, NARROW = (140, 40), (80, 24)
 

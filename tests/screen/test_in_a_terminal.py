@@ -13,7 +13,7 @@ import pexpect
 import pytest
 
 from mail import mbox, opened
-from mxbrowse import folders
+from mxbrowse.base import folders
 from mxbrowse.index.workspace import Workspace
 
 COMMAND = f"{shlex.quote(sys.executable)} -m mxbrowse"

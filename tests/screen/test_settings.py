@@ -4,8 +4,8 @@ import pytest
 from driving import browsing
 
 from mail import closed, mbox
-from mxbrowse import config, keymap
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.user import config, keymap
 
 
 def configure(text):

@@ -4,7 +4,7 @@ The names in `__all__` are the public API; every module is internal.
 """
 
 from mxbrowse.archive import Archive, open
-from mxbrowse.errors import ArchiveError, QueryError
+from mxbrowse.base.errors import ArchiveError, QueryError
 from mxbrowse.model import Commit, Event, Summary, Thread
 
 __version__ = "1.0.0"

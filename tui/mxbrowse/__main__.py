@@ -1,3 +1,3 @@
-from mxbrowse.cli import main
+from mxbrowse.cli.command import main
 
 raise SystemExit(main())

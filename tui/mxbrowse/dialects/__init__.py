@@ -5,22 +5,25 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from mxbrowse.dialects import asf_discussions, asf_mirror, gitbox, github, patch_threads, patches, plain, pushes, squash
+from mxbrowse.dialects import plain, pushes, squash
+from mxbrowse.dialects.apache import discussions, gitbox, mirror
 from mxbrowse.dialects.footers import without_list_trailer
+from mxbrowse.dialects.github import notifications
+from mxbrowse.dialects.patches import postings, series
 from mxbrowse.model import Message, Origin
-from mxbrowse.notes import Note, Reading
+from mxbrowse.model.notes import Note, Reading
 
 # The first reader to recognise a message has it. Whatever none recognises is plain mail.
 READERS: dict[str, Callable[[Message], Reading | None]] = {
     "gitbox": gitbox.read,
-    "github": github.read,
-    "asf_mirror": asf_mirror.read,
-    "asf_discussions": asf_discussions.read,
+    "github": notifications.read,
+    "asf_mirror": mirror.read,
+    "asf_discussions": discussions.read,
     "pushes": pushes.read,
     "squash": squash.read,
-    "patches": patches.read,
+    "patches": postings.read,
 }
-FINISHERS: dict[str, Callable[[Sequence[Note]], list[Note]]] = {"patches": patch_threads.finish}
+FINISHERS: dict[str, Callable[[Sequence[Note]], list[Note]]] = {"patches": series.finish}
 
 
 def note(message: Message, origin: Origin) -> Note:

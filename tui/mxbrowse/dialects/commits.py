@@ -2,9 +2,9 @@
 
 import re
 
+from mxbrowse.base.text import one_line, trim
 from mxbrowse.model import Commit
 from mxbrowse.sources.headers import sender
-from mxbrowse.text import one_line, trim
 
 TRAILER = re.compile(r"(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+|Fixes|Link|Closes|Cc|CC): \S")
 

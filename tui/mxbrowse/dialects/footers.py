@@ -2,7 +2,7 @@
 
 import re
 
-from mxbrowse.text import trim
+from mxbrowse.base.text import trim
 
 _TRAILER_CHARS = 900
 _LIST_TRAILER = re.compile(

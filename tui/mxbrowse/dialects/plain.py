@@ -2,10 +2,10 @@
 
 import re
 
+from mxbrowse.base.text import short_hash, trim
 from mxbrowse.dialects.footers import split_github_footer, without_bot_footer, without_cut_footer
 from mxbrowse.model import Event, Message
-from mxbrowse.notes import Reading, Trust
-from mxbrowse.text import short_hash, trim
+from mxbrowse.model.notes import Reading, Trust
 
 _REPLY = re.compile(r"(?:(\[[^]]{1,40}\] )?(?:re|aw|sv|antw|回复|答复)(?:\[\d+\]| ?)[:：] ?)+", re.I)
 

@@ -4,12 +4,12 @@ import re
 
 from msgspec.structs import replace
 
-from mxbrowse import diffs
-from mxbrowse.dialects import commits, forge
-from mxbrowse.model import Commit, Event, Message
-from mxbrowse.notes import Reading, Trust
+from mxbrowse.base.text import damage, one_line, short_hash, trim
+from mxbrowse.dialects import commits
+from mxbrowse.dialects.apache import relay
+from mxbrowse.model import Commit, Event, Message, diffs
+from mxbrowse.model.notes import Reading, Trust
 from mxbrowse.sources.headers import first
-from mxbrowse.text import damage, one_line, short_hash, trim
 
 _MULTIMAIL = re.compile(
     r"\s{0,20}This is an automated email from (?:the ASF|the git hooks)[^.]{0,60}\.?"
@@ -75,7 +75,7 @@ def _multimail(message: Message, start: re.Match[str]) -> Reading:
         said, _, changes = f"\n{text[described.end() :]}".partition("\n---\n")
         if not changes and (at := diffs.find_diff(said)) is not None:
             said, changes = said[:at], said[at:]
-        commit = commits.commit(described[1], forge.dedent(said, 4), _field("Author", described[2]))
+        commit = commits.commit(described[1], relay.dedent(said, 4), _field("Author", described[2]))
         commit = replace(commit, branch=branch, diff=_diff(changes))
         names = {short for short, _ in rows if described[1].startswith(short)} | {described[1][:7]}
         return _one_commit(message, repo, pusher, commit, tuple(sorted(f"{repo}@{damage(name)}" for name in names)))

@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
+from mxbrowse.base.text import one_line
 from mxbrowse.dialects import commits
 from mxbrowse.model import Commit, Event, Message
-from mxbrowse.notes import Reading
-from mxbrowse.text import one_line
+from mxbrowse.model.notes import Reading
 
 _NUMBER = re.compile(r"#(\d{1,12})\b")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
     from mxbrowse.archive import Archive
-    from mxbrowse.results import Results
+    from mxbrowse.archive.results import Results
 
 # Each format is the module of that name, with the extension of its files.
 FORMATS = {"table": "txt", "jsonl": "jsonl", "markdown": "md", "csv": "csv", "mbox": "mbox"}

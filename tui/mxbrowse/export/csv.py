@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import BinaryIO
 
 from mxbrowse.archive import Archive
-from mxbrowse.results import Results
+from mxbrowse.archive.results import Results
 
 _THREAD = {"key": "key", "thread_kind": "kind", "repo": "repo", "number": "number", "title": "title", "state": "state"}
 _EVENT = ("kind", "id", "author", "date", "path", "line", "discussion", "truncated", "edited", "removed", "url", "body")

@@ -5,8 +5,8 @@ from typing import BinaryIO
 import msgspec
 
 from mxbrowse.archive import Archive
+from mxbrowse.archive.results import Results
 from mxbrowse.model import Thread
-from mxbrowse.results import Results
 
 _THREAD = (
     "key",

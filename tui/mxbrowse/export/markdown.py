@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from mxbrowse.archive import Archive
+from mxbrowse.archive.results import Results
 from mxbrowse.model import Commit, Event, Thread
-from mxbrowse.results import Results
+from mxbrowse.model.wording import action, flags
 from mxbrowse.threads import discussions
-from mxbrowse.wording import action, flags
 
 _SPECIAL = re.compile(r"[\\`*<\[\]|]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 _TAG_OR_CODE = re.compile(r"(\\.|(?<!`)(`++)[^`\n]++\2(?!`))|<(?=[A-Za-z/!?])(?!https?://)|!(?=\[)")

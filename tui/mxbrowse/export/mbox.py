@@ -7,10 +7,10 @@ from email.header import Header
 from pathlib import Path
 from typing import BinaryIO
 
-from mxbrowse import limits
 from mxbrowse.archive import Archive
+from mxbrowse.archive.results import Results
+from mxbrowse.base import limits
 from mxbrowse.model import Mail
-from mxbrowse.results import Results
 from mxbrowse.sources import headers, mbox
 
 _NO_DATE = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mxbrowse.overview import Overview, duration
+from mxbrowse.archive.overview import Overview, duration
 
 
 def lines(figures: Overview) -> Iterator[str]:

@@ -5,8 +5,8 @@ from typing import BinaryIO
 from rich.cells import cell_len, set_cell_size
 
 from mxbrowse.archive import Archive
+from mxbrowse.archive.results import Results
 from mxbrowse.model import Summary
-from mxbrowse.results import Results
 
 _NAMES = ("STATE", "THREAD", "UPDATED", "MSGS", "AUTHOR", "TITLE")
 # Widths come from the first rows, so that output starts at once. A longer key later on only shifts its own line.

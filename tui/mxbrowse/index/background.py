@@ -7,11 +7,11 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.base.text import clean
 from mxbrowse.index import processes
 from mxbrowse.index.cache import Entry
 from mxbrowse.sources.survey import signature, survey
-from mxbrowse.text import clean
 
 FOLLOW_SECONDS = 0.5
 

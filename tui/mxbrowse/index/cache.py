@@ -16,14 +16,15 @@ from pathlib import Path
 
 import msgspec
 
-from mxbrowse import atomic
+from mxbrowse.base import atomic
+from mxbrowse.base.text import short_hash
 from mxbrowse.index import database
 from mxbrowse.sources.survey import stamp
-from mxbrowse.text import short_hash
 
 UNUSED_DAYS = 60
 MOST_BYTES = 8 << 30
 _DAY = 24 * 60 * 60
+_SHAPING = ("base", "model", "snippets", "sources", "dialects", "threads", "index")
 
 
 class _State(msgspec.Struct):
@@ -36,14 +37,19 @@ class _State(msgspec.Struct):
 
 @cache
 def version() -> str:
-    """Changes with the code, so that no index outlives the rules that made it."""
+    """Changes with the code that shapes the index, so that no index outlives the rules that made it."""
     from mxbrowse import __version__  # some installers give every file the same time
 
-    package = Path(__file__).parents[1]
-    folders = (package, *(package / name for name in ("sources", "dialects", "threads", "index")))
-    files = (entry for folder in folders for entry in os.scandir(folder) if entry.is_file())
-    stamps = sorted((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files)
-    return short_hash(f"{__version__}{stamps}")
+    return short_hash(f"{__version__}{code_stamps(Path(__file__).parents[1])}")
+
+
+def code_stamps(package: Path) -> list[tuple[str, int, int]]:
+    return sorted(
+        (name, status.st_size, status.st_mtime_ns)
+        for folder in _SHAPING
+        for name, status in _files(package / folder)
+        if name.endswith((".py", ".sql"))
+    )
 
 
 def prepare(root: Path, names: Sequence[str]) -> Path:

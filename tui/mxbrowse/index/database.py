@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from mxbrowse.model import Record
-from mxbrowse.notes import Note
+from mxbrowse.model.notes import Note
 
 NAME = "index.db"
 # `column IN {EACH}` takes its values from one parameter, made by `each`, however many there are.

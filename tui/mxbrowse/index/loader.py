@@ -5,9 +5,9 @@ from itertools import groupby
 from zlib import crc32
 
 from mxbrowse import dialects, sources
-from mxbrowse.errors import ChangedError, reason
+from mxbrowse.base.errors import ChangedError, reason
 from mxbrowse.model import Message, Origin
-from mxbrowse.notes import Note
+from mxbrowse.model.notes import Note
 
 Sources = Callable[[int], sources.Source]
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.limits import MIB
+from mxbrowse.base.text import one_line
 from mxbrowse.index.database import Remarks, encode
 from mxbrowse.index.scan import Span, checksum
 from mxbrowse.index.writer import Writer
-from mxbrowse.limits import MIB
 from mxbrowse.sources import Source, mbox, sniff
 from mxbrowse.sources.survey import Found, stamp
 from mxbrowse.sources.unpack import Unpacker
-from mxbrowse.text import one_line
 
 _FIRST_JOB = MIB // 4
 _JOB = 3 * MIB

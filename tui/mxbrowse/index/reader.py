@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args
 import msgspec
 from msgspec.structs import replace
 
-from mxbrowse.errors import ArchiveError, DamagedIndexError
+from mxbrowse.base.errors import ArchiveError, DamagedIndexError
 from mxbrowse.index import database
 from mxbrowse.index.database import EACH, each
 from mxbrowse.model import Origin, Summary, ThreadKind

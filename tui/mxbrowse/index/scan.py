@@ -8,13 +8,13 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from mxbrowse import dialects, sources
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.limits import MIB
+from mxbrowse.base.words import fold
 from mxbrowse.index.database import encode
-from mxbrowse.limits import MIB
 from mxbrowse.model import Origin, Record
-from mxbrowse.notes import Note, slim
+from mxbrowse.model.notes import Note, slim
 from mxbrowse.threads.placement import names
-from mxbrowse.words import fold
 
 _BATCH = 32
 _CHUNK = MIB // 16

@@ -8,12 +8,12 @@ from struct import pack
 
 import msgspec
 
+from mxbrowse.base.words import fold
 from mxbrowse.index.database import EACH, encode
 from mxbrowse.model import Summary, Thread
-from mxbrowse.notes import Note, Trust
+from mxbrowse.model.notes import Note, Trust
 from mxbrowse.threads import discussions, links
 from mxbrowse.threads.build import principal
-from mxbrowse.words import fold
 
 _SAID = ("comment", "review", "verdict", "mail")
 _OWNER = {

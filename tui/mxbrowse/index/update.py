@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.index import database, plan, summaries
 from mxbrowse.index.cache import Entry
 from mxbrowse.index.workers import scan_all

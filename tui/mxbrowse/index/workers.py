@@ -9,11 +9,11 @@ from contextlib import ExitStack
 
 import msgspec
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.base.limits import MIB
 from mxbrowse.index import processes
 from mxbrowse.index.database import encode
 from mxbrowse.index.scan import Scanned, Span, scan
-from mxbrowse.limits import MIB
 
 # Below this, starting workers takes longer than the work.
 WORTH_WORKERS = 6 * MIB

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from mxbrowse import folders
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse.base import folders
+from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.index import cache
 from mxbrowse.sources import survey
 

@@ -12,7 +12,7 @@ from operator import itemgetter
 from mxbrowse.index import loader, summaries
 from mxbrowse.index.database import EACH, decode_note, each
 from mxbrowse.index.scan import Scanned, hashed_names
-from mxbrowse.notes import Note
+from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
 from mxbrowse.threads.build import build
 from mxbrowse.threads.placement import place

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import BinaryIO, Literal
 
-from mxbrowse import limits
+from mxbrowse.base import limits
 from mxbrowse.model import Message, Record
 from mxbrowse.sources import digests, mbox, mime
 

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
+from mxbrowse.base.text import clean, one_line, short_hash, squeeze, trim
 from mxbrowse.model import Message
 from mxbrowse.sources.mime import decode
-from mxbrowse.text import clean, one_line, short_hash, squeeze, trim
 
 # How each kind of bot mail begins. A space may be a line break, since the page wraps, or a no-break space.
 _OPENINGS = (

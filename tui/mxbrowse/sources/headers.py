@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_tz
 from functools import lru_cache
 
-from mxbrowse import limits
+from mxbrowse.base import limits
+from mxbrowse.base.text import one_line
 from mxbrowse.sources import mbox
-from mxbrowse.text import one_line
 
 Headers = dict[str, list[str]]
 

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from typing import BinaryIO
 
-from mxbrowse.limits import MIB
+from mxbrowse.base.limits import MIB
 
 BOM = b"\xef\xbb\xbf"
 GIT_DATE = b"Mon Sep 17 00:00:00 2001"

@@ -7,11 +7,11 @@ from functools import lru_cache
 import webencodings
 from fast_mail_parser import ParseError, PyLazyMimePart, PyMimePart, parse_email_tree
 
-from mxbrowse import limits
+from mxbrowse.base import limits
+from mxbrowse.base.text import clean, one_line, short_hash
 from mxbrowse.model import Attachment, Message
 from mxbrowse.sources import headers as fields
 from mxbrowse.sources import html, nesting
-from mxbrowse.text import clean, one_line, short_hash
 
 Part = PyMimePart | PyLazyMimePart
 

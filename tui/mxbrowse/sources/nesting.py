@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 
-from mxbrowse import limits
+from mxbrowse.base import limits
 
 _ENCODING = re.compile(rb"\ncontent-transfer-encoding:\s{0,80}(base64|quoted-printable)")
 _NO_MESSAGE = re.compile(rb"\ncontent-type:\s{0,80}(?!message)[a-z]+/")

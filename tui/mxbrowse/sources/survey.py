@@ -5,9 +5,9 @@ import stat
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.text import short_hash
 from mxbrowse.sources import sniff
-from mxbrowse.text import short_hash
 
 
 class Found(NamedTuple):

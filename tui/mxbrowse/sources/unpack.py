@@ -14,10 +14,10 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, BinaryIO
 
-from mxbrowse import limits
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base import limits
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.base.text import one_line
 from mxbrowse.sources import Source, mbox, sniff
-from mxbrowse.text import one_line
 
 _BLOCK = 64 * 1024
 _BROKEN = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile)

@@ -6,7 +6,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from mxbrowse.model import Commit, Event, Mail, Thread
-from mxbrowse.notes import Note, Trust
+from mxbrowse.model.notes import Note, Trust
 from mxbrowse.threads import comments, discussions, timeline
 from mxbrowse.threads.duplicates import age, duplicates
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from mxbrowse.base.text import damage, squeeze
 from mxbrowse.model import Event
-from mxbrowse.notes import GIST, Note
-from mxbrowse.text import damage, squeeze
+from mxbrowse.model.notes import GIST, Note
 
 _SAID = ("comment", "review")
 _QUICK_EDIT = timedelta(minutes=15)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mxbrowse.base.text import squeeze
 from mxbrowse.model import Event, Thread
-from mxbrowse.notes import HUNK_HEAD, HUNK_TAIL
-from mxbrowse.text import squeeze
+from mxbrowse.model.notes import HUNK_HEAD, HUNK_TAIL
 
 Spot = tuple[str | None, str]
 # Keeps a file with thousands of partial hunks from taking quadratic time.

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from mxbrowse.base.text import damage
 from mxbrowse.model import Event
-from mxbrowse.notes import Note
-from mxbrowse.text import damage
+from mxbrowse.model.notes import Note
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 ENDINGS = ("closed", "merged")

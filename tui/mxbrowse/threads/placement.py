@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from mxbrowse.notes import SERIES_SPREAD, Note, is_untagged_cover
-from mxbrowse.text import short_hash
+from mxbrowse.base.text import short_hash
+from mxbrowse.model.notes import SERIES_SPREAD, Note, is_untagged_cover
 from mxbrowse.threads.duplicates import age
 
 # A message, by its id and digest; or one that is missing, by the id that others cite.

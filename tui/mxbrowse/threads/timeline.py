@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from mxbrowse.model import Event, State
-from mxbrowse.notes import Note
+from mxbrowse.model.notes import Note
 from mxbrowse.threads.duplicates import ENDINGS, NEVER
 
 _DAWN = datetime.min.replace(tzinfo=UTC)

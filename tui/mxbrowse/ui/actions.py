@@ -5,18 +5,18 @@ from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
-from mxbrowse.config import Config
+from mxbrowse.archive.overview import overview
+from mxbrowse.base.text import count
 from mxbrowse.export.files import safe_name
-from mxbrowse.marks import packed
 from mxbrowse.model import Summary
-from mxbrowse.overview import overview
-from mxbrowse.text import count
 from mxbrowse.ui import reader, saving
 from mxbrowse.ui.dialogs import Sheet, picker
 from mxbrowse.ui.latest import in_thread
 from mxbrowse.ui.render import overview as overview_page
 from mxbrowse.ui.render import sheets
 from mxbrowse.ui.render.lines import Target
+from mxbrowse.user.config import Config
+from mxbrowse.user.marks import packed
 
 if TYPE_CHECKING:
     from mxbrowse.ui.home import Home

@@ -11,14 +11,14 @@ from textual.app import App, SystemCommand
 from textual.markup import escape
 from textual.screen import Screen
 
-from mxbrowse import config, keymap
-from mxbrowse.errors import ArchiveError
-from mxbrowse.live import Live
-from mxbrowse.text import one_line
+from mxbrowse.archive.live import Live
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.base.text import one_line
 from mxbrowse.ui import bar, styles
 from mxbrowse.ui.base import KeyedScreen
 from mxbrowse.ui.home import Home
 from mxbrowse.ui.render.lines import Target
+from mxbrowse.user import config, keymap
 
 _LONGEST_NOTICE = 300
 

@@ -9,9 +9,9 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from mxbrowse import keymap
 from mxbrowse.ui.base import Drawn
 from mxbrowse.ui.render.lines import Line, Span, Target, width_of
+from mxbrowse.user import keymap
 
 
 class Chosen(Message):

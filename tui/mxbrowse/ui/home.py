@@ -5,12 +5,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from mxbrowse import keymap
-from mxbrowse.config import Config
-from mxbrowse.errors import ArchiveError
+from mxbrowse.archive.live import Live
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.base.text import count
 from mxbrowse.index.reader import Totals
-from mxbrowse.live import Live
-from mxbrowse.text import count
 from mxbrowse.ui import bar
 from mxbrowse.ui.actions import Actions
 from mxbrowse.ui.base import KeyedScreen
@@ -19,6 +17,8 @@ from mxbrowse.ui.latest import Latest
 from mxbrowse.ui.listing import Listing
 from mxbrowse.ui.reader import Reader
 from mxbrowse.ui.render.lines import Line, Span, clipped, spread
+from mxbrowse.user import keymap
+from mxbrowse.user.config import Config
 
 TWO_PANES_FROM = 110
 _POLL_SECONDS = 0.05

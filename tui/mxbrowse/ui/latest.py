@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ from textual.containers import Horizontal, Vertical
 from textual.suggester import Suggester
 from textual.widgets import Input
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.archive.live import Live
+from mxbrowse.archive.results import Results
+from mxbrowse.base.errors import ArchiveError
 from mxbrowse.index.reader import Index, Sort
-from mxbrowse.live import Live
+from mxbrowse.index.search.complete import Completer
 from mxbrowse.model import ThreadKind
-from mxbrowse.results import Results
-from mxbrowse.search.complete import Completer
-from mxbrowse.search.query import in_bodies
+from mxbrowse.query.syntax import in_bodies
 from mxbrowse.ui import bar
 from mxbrowse.ui.latest import Latest, in_thread
 from mxbrowse.ui.render.lines import Line, Span, Target

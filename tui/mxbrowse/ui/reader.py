@@ -9,11 +9,10 @@ from textual.containers import Vertical
 from textual.widgets import Input
 
 from mxbrowse.archive import Archive
-from mxbrowse.bots import is_bot
-from mxbrowse.errors import ArchiveError
-from mxbrowse.marks import unpacked
+from mxbrowse.base.errors import ArchiveError
 from mxbrowse.model import Summary
-from mxbrowse.search.query import Query
+from mxbrowse.model.bots import is_bot
+from mxbrowse.query.syntax import Query
 from mxbrowse.ui import bar
 from mxbrowse.ui.document import Place
 from mxbrowse.ui.document_view import DocumentView, pattern_for
@@ -22,6 +21,7 @@ from mxbrowse.ui.references import resolver
 from mxbrowse.ui.render import rows, tabs
 from mxbrowse.ui.render.lines import Line, Span, Target, prefixed
 from mxbrowse.ui.render.page import Block, Context, notice
+from mxbrowse.user.marks import unpacked
 
 CONVERSATION, FILES, COMMITS = range(3)
 _FOLLOW_PAUSE = 0.04

@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.archive.view import View
+from mxbrowse.base.errors import ArchiveError
+from mxbrowse.index.search.engine import with_commit
 from mxbrowse.model import Thread
-from mxbrowse.search.engine import with_commit
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.page import Resolve
 from mxbrowse.ui.render.rows import short_name
-from mxbrowse.view import View
 
 _FORGE_LINK = re.compile(
     r"https?://[^/]+/([^/]+/[^/]+)/(?:(?:pull|issues|discussions)/(\d+)|commit/([0-9a-f]{7,40}))/?"

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from mxbrowse import atomic, export
-from mxbrowse.errors import ArchiveError, reason
+from mxbrowse import export
+from mxbrowse.archive.results import Results
+from mxbrowse.base import atomic
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.text import count
 from mxbrowse.export import files
 from mxbrowse.model import Summary
-from mxbrowse.results import Results
-from mxbrowse.text import count
 from mxbrowse.ui.dialogs import Question, picker
 from mxbrowse.ui.latest import in_thread
 from mxbrowse.ui.render.lines import Target

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.strip import Strip
 
-from mxbrowse.errors import ArchiveError
+from mxbrowse.base.errors import ArchiveError
 from mxbrowse.model import Summary
 from mxbrowse.ui.bar import Chosen
 from mxbrowse.ui.render import rows

@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
-from mxbrowse import wording
-from mxbrowse.model import Event
-from mxbrowse.text import count, one_line
+from mxbrowse.base.text import count, one_line
+from mxbrowse.model import Event, wording
 from mxbrowse.threads import discussions
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of, wrapped

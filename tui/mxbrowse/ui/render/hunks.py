@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from functools import partial
 
-from mxbrowse import diffs
-from mxbrowse.text import count
+from mxbrowse.base.text import count
+from mxbrowse.model import diffs
 from mxbrowse.ui.render.lines import Line, Span, clipped, spread, wrapped_code
 from mxbrowse.ui.render.page import Block, Context, chunks, fold_block, gap
 from mxbrowse.ui.render.syntax import coloured

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from rich.emoji import Emoji
 
-from mxbrowse.text import clean, count
+from mxbrowse.base.text import clean, count
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.lines import Line, Span, clipped, prefixed, restyled, width_of, wrapped, wrapped_code
 from mxbrowse.ui.render.page import Resolve, fold_mark

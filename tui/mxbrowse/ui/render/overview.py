@@ -4,9 +4,9 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from mxbrowse.overview import Count, Overview, duration
-from mxbrowse.search.query import Term, spell
-from mxbrowse.text import count
+from mxbrowse.archive.overview import Count, Overview, duration
+from mxbrowse.base.text import count
+from mxbrowse.query.syntax import Term, spell
 from mxbrowse.ui.render import chart
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined
 from mxbrowse.ui.render.page import Block, gap, paragraph

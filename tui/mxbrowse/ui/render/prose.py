@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from itertools import groupby
 
-from mxbrowse.text import count
+from mxbrowse.base.text import count
 from mxbrowse.ui.render.lines import Line, Span, Target, wrapped
 from mxbrowse.ui.render.page import Block, Context, Resolve, chunks, fold_block
 

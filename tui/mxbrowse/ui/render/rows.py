@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from mxbrowse.bots import is_bot
+from mxbrowse.base.text import count
+from mxbrowse.base.words import UNSPACED, words
 from mxbrowse.model import Summary
-from mxbrowse.text import count
+from mxbrowse.model.bots import is_bot
 from mxbrowse.ui.render.lines import Line, Span, clipped, joined, restyled, spread, wrapped
 from mxbrowse.ui.render.page import day, person
-from mxbrowse.words import UNSPACED, words
 
 _KINDS = {"pr": "PR", "issue": "issue", "discussion": "talk", "patch": "patch", "commit": "commit", "mail": "mail"}
 _LONG_KINDS = {"pr": "pull request", "patch": "patch series"}

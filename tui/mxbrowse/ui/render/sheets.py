@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from mxbrowse import keymap
+from mxbrowse.base.text import spelled_out
 from mxbrowse.model import Event
 from mxbrowse.sources.mime import decode
-from mxbrowse.text import spelled_out
 from mxbrowse.ui.render import prose
 from mxbrowse.ui.render.lines import Line, Span, chopped
 from mxbrowse.ui.render.page import Block, chunks, gap, paragraph
+from mxbrowse.user import keymap
 
 _COLUMN = 22
 _SEARCH = (

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mxbrowse import diffs, limits
-from mxbrowse.model import Commit, Event, Thread
-from mxbrowse.text import count
+from mxbrowse.base import limits
+from mxbrowse.base.text import count
+from mxbrowse.model import Commit, Event, Thread, diffs
 from mxbrowse.threads import discussions
 from mxbrowse.ui.render import events, hunks, prose
 from mxbrowse.ui.render.lines import Span, Target, joined

@@ -1,0 +1,94 @@
+"""The threads that a search found, as a sequence whose rows are fetched only when they are looked at."""
+
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import overload
+
+from mxbrowse.archive.view import View
+from mxbrowse.index.database import EACH, each
+from mxbrowse.index.reader import KINDS
+from mxbrowse.model import Summary, Thread, ThreadKind
+from mxbrowse.query.syntax import Query
+
+_PAGE = 64
+_MOST_PAGES = 16
+# Shown for the moment between the indexer removing a thread and the list being refreshed.
+_GONE = Summary("", "mail", None, None, "…", None, "unknown", None, None, 0, 0, ())
+
+
+class Results(Sequence[Summary]):
+    def __init__(self, view: View, query: Query, ids: "array[int]", highlights: list[str]) -> None:
+        self.view = view
+        self.query = query
+        self.ids = ids
+        self.highlights = highlights
+        self._pages: dict[int, dict[int, Summary]] = {}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, at: int) -> Summary: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Results": ...
+    def __getitem__(self, at: int | slice) -> "Summary | Results":
+        if isinstance(at, slice):
+            return self._with(self.ids[at])
+        id, page = self.ids[at], at % len(self) // _PAGE
+        if (rows := self._pages.get(page)) is None:
+            if len(self._pages) >= _MOST_PAGES:
+                self.forget()
+            rows = self._pages[page] = self.view.summaries(self.ids[page * _PAGE : (page + 1) * _PAGE])
+        return rows.get(id, _GONE)
+
+    def _with(self, ids: "array[int]") -> "Results":
+        return Results(self.view, self.query, ids, self.highlights)
+
+    def forget(self) -> None:
+        """Drop the rows fetched so far, because marks have changed."""
+        self._pages = {}
+
+    def threads(self) -> Iterator[Thread]:
+        """Each thread whole, read from the archive as it is reached."""
+        for id, summary in zip(self.ids, self, strict=True):
+            if thread := self.view.thread(id, summary.key):
+                yield thread
+
+    def counts(self) -> dict[ThreadKind, int]:
+        found = Counter(map(self.view.index.kinds.__getitem__, self.ids))
+        return {kind: found[at] for at, kind in enumerate(KINDS)}
+
+    def of_kinds(self, kinds: Collection[ThreadKind]) -> "Results":
+        wanted, known = {KINDS.index(kind) for kind in kinds}, self.view.index.kinds
+        return self._with(array("I", [id for id in self.ids if known[id] in wanted]))
+
+    def only(self, keys: Collection[str]) -> "Results":
+        wanted = set(self.view.index.ids(f"SELECT id FROM keys WHERE key IN {EACH}", each(keys)))
+        return self._with(array("I", filter(wanted.__contains__, self.ids)))
+
+    def digests(self) -> dict[str, tuple[int, int]]:
+        """By key, what changes when a thread gains a message or a half-written one grows."""
+        rows = self.view.index.rows(f"SELECT key, messages, digest FROM threads WHERE id IN {EACH}", each(self.ids))
+        return {key: (messages, digest) for key, messages, digest in rows}
+
+    def position(self, key: str) -> int | None:
+        id = self.view.index.id_of(key)
+        return self.ids.index(id) if id is not None and id in self.ids else None
+
+    def next_unread(self, after: int) -> int | None:
+        """The position of the next thread with unread mail, going round past the end."""
+        read = self.view.read()
+        return next(
+            (
+                at
+                for at in chain(range(after + 1, len(self)), range(min(after + 1, len(self))))
+                if self.ids[at] not in read
+            ),
+            None,
+        )
+
+    def mark_read(self, read: bool = True) -> dict[str, bytes]:
+        """Returns what changed, for `Marks.see` to undo."""
+        return self.view.marks.see(self.view.message_marks(self.ids), seen=read)

@@ -1,0 +1,5 @@
+"""The command: its arguments, printing and errors."""
+
+from mxbrowse.cli.command import main
+
+__all__ = ["main"]

@@ -1,0 +1,72 @@
+"""The command: decides between browsing and printing, and turns failures into one line and an exit code."""
+
+import os
+import signal
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from mxbrowse.archive import Archive
+from mxbrowse.base import folders
+from mxbrowse.base.errors import ArchiveError, QueryError, reason
+from mxbrowse.base.text import one_line
+from mxbrowse.cli import options, printing
+from mxbrowse.index import cache
+from mxbrowse.query.syntax import parse
+from mxbrowse.user import config
+
+
+def main(arguments: list[str] | None = None) -> int:
+    args = options.parse(sys.argv[1:] if arguments is None else arguments)
+    try:
+        _run(args)
+    except (ArchiveError, QueryError) as error:
+        printing.say(str(error))
+        return 2 if isinstance(error, QueryError) else 1
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        _abandon_output()
+    except OSError as error:
+        printing.say(f"{error.filename or 'standard output'}: {reason(error)}")
+        if not error.filename:
+            _abandon_output()
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0
+
+
+def _abandon_output() -> None:
+    """Python would try again, on its way out, to write what is left, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(args: Namespace) -> None:
+    if args.completion:
+        print(options.completion(args.completion), flush=True)
+        return
+    if args.clear_cache:
+        printing.say(f"cleared {cache.clear(folders.cache()) / 1e6:,.1f} MB from {folders.cache()}")
+    paths = [*args.paths, *([str(folders.sample())] if args.demo else [])]
+    if not paths:
+        return
+    settings = config.load()
+    browsing = sys.stdout.isatty() and not (args.format or args.stats or args.limit is not None)
+    if not browsing and (problems := parse(args.query, settings.searches).problems):
+        raise QueryError(problems[0])
+    with Archive(paths, cache=not args.no_cache, git=args.git, saved=settings.searches) as archive:
+        if browsing:
+            _browse(archive, args, settings)
+        else:
+            printing.run(archive, args, settings.bot_names)
+
+
+def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
+    from mxbrowse.archive.live import Live
+
+    if not sys.stdin.isatty():  # mail came that way, so keys have to come from the terminal itself
+        os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), 0)
+    names = [os.path.basename(os.path.abspath(path)) if path != "-" else "standard input" for path in args.paths]
+    with closing(Live(archive, follow=args.follow)) as live:
+        from mxbrowse.ui.app import browse
+
+        browse(live, settings, one_line(", ".join(names)) or "sample", args.query)

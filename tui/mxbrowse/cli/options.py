@@ -1,0 +1,89 @@
+"""The command line's arguments."""
+
+import argparse
+from typing import NoReturn
+
+from mxbrowse import __version__
+from mxbrowse.base.text import one_line
+from mxbrowse.export import FORMATS
+
+_EXAMPLES = """examples:
+  mxbrowse --demo                                  browse the bundled sample
+  mxbrowse dev.mbox commits.mbox.gz                browse several files as one archive
+  mxbrowse dev.mbox -q 'pool lock is:merged'       start with a search
+  mxbrowse dev.mbox --git ~/src/widget -q sha:1f8bb26
+                                                   find the pull request a commit came from
+  mxbrowse dev.mbox -q '#52' --format markdown     print one review
+  mxbrowse dev.mbox --format jsonl > threads.jsonl take everything as data
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"mxbrowse: {one_line(message)} (see mxbrowse --help)\n")
+
+
+def _count(text: str) -> int:
+    if not text.isascii() or not text.isdigit():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    p = _Parser(
+        prog="mxbrowse",
+        description="Read code-review mail as the pull requests it came from.\n"
+        "When output is not a terminal, a table is printed instead.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    p.add_argument(
+        "paths", nargs="*", metavar="PATH", help="mail files, digests or folders of them; - for standard input"
+    )
+    p.add_argument("-q", "--query", default="", help="start with, or filter by, a search")
+    p.add_argument("--format", choices=list(FORMATS), help="print the threads instead of browsing")
+    p.add_argument("--limit", type=_count, metavar="N", help="take only the first N threads")
+    p.add_argument(
+        "--stats", action="store_true", help="print what was read and an overview; with --format jsonl, as one object"
+    )
+    p.add_argument(
+        "--git",
+        action="append",
+        default=[],
+        metavar="[OWNER/NAME=]DIR",
+        help="link commits from a clone, by default to the main repository",
+    )
+    p.add_argument("--follow", action="store_true", help="show mail as it arrives")
+    p.add_argument("--demo", action="store_true", help="open the bundled sample")
+    p.add_argument("--no-cache", action="store_true", help="index into a temporary folder and leave the cache alone")
+    p.add_argument("--clear-cache", action="store_true", help="remove every cached index; marks and stars stay")
+    p.add_argument("--completion", choices=["bash", "zsh", "fish"], help="print the completion script for a shell")
+    p.add_argument("--version", action="version", version=f"mxbrowse {__version__}")
+    return p
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    p = parser()
+    # argparse would take the query in `-q -wip` for an option.
+    for at, argument in reversed(list(enumerate(arguments[:-1]))):
+        if argument in ("-q", "--query") and not arguments[at + 1].startswith("--"):
+            arguments = [*arguments[:at], f"--query={arguments[at + 1]}", *arguments[at + 2 :]]
+    options = p.parse_intermixed_args(arguments)
+    if not (options.paths or options.demo or options.clear_cache or options.completion):
+        p.error("name a file or folder of mail, or try --demo")
+    if options.stats and options.format not in (None, "table", "jsonl"):
+        p.error(f"--stats prints as table or jsonl, not {options.format}")
+    if options.follow and (options.stats or "-" in options.paths):
+        p.error("--follow cannot go with --stats or standard input")
+    return options
+
+
+def completion(shell: str) -> str:
+    import shtab
+
+    p = parser()
+    for action in p._actions:  # argparse has no public list of them
+        if action.dest in ("paths", "git"):
+            vars(action)["complete"] = shtab.FILE if action.dest == "paths" else shtab.DIRECTORY
+    return shtab.complete(p, shell)

@@ -1,0 +1,148 @@
+"""The command when it prints instead of browsing: threads or figures on standard output, the rest on standard error."""
+
+import gc
+import io
+import os
+import shlex
+import stat
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from mxbrowse import export
+from mxbrowse.archive import Archive
+from mxbrowse.archive.results import Results
+from mxbrowse.base.errors import ArchiveError, ChangedError, DamagedIndexError
+from mxbrowse.base.text import one_line
+from mxbrowse.query.syntax import in_bodies, parse
+from mxbrowse.sources.survey import stamp, survey
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+_HELD_BYTES = 64 * 1024
+
+
+class _Output(io.BytesIO):
+    """Standard output, a block at a time. Until the first block has `begun` it, a run can still start over."""
+
+    begun = False
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        size = super().write(data)
+        if self.tell() >= _HELD_BYTES:
+            self.flush()
+        return size
+
+    def flush(self) -> None:
+        self.begun = True
+        sys.stdout.buffer.write(self.getvalue())
+        sys.stdout.buffer.flush()
+        self.seek(0)
+        self.truncate()
+
+
+def say(text: str) -> None:
+    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{erase}mxbrowse: {one_line(text)}", file=sys.stderr)
+
+
+def run(archive: Archive, args: Namespace, bots: Collection[str]) -> None:
+    _refuse_own_output(archive, args)
+    said: list[str] = []
+    for may_retry in (True, False):
+        out = _Output()
+        _update(archive, args)
+        try:
+            results = archive.search(args.query)[: args.limit]
+            for warning in archive.warnings:
+                if warning not in said:
+                    said.append(warning)
+                    say(warning)
+            if args.stats:
+                _write_stats(archive, results, args.format, bots, out)
+            else:
+                export.write(args.format or "table", archive, results, out)
+            break
+        except (DamagedIndexError, ChangedError) as error:
+            _distrust(archive, error)
+            if out.begun or not may_retry:
+                raise ArchiveError(f"{archive.workspace.named(str(error))}; run the command again") from None
+    if not results and args.limit != 0 and sys.stderr.isatty() and (wider := in_bodies(results.query)):
+        say(f"no title or person matches; to search the text, use --query {shlex.quote(wider)}")
+    if args.follow:
+        _follow(archive, args)
+
+
+def _refuse_own_output(archive: Archive, args: Namespace) -> None:
+    """Stop `>> dev.mbox`. A new file in one of the archive's folders does no harm, unless it would be followed."""
+    try:
+        status = os.fstat(sys.stdout.fileno())
+        from_input = "-" in args.paths and os.path.samestat(status, os.fstat(sys.stdin.fileno()))
+    except OSError:  # a caller has put something else in its place
+        return
+    if not stat.S_ISREG(status.st_mode):
+        return
+    same = (
+        found.path
+        for found in survey(archive.workspace.paths, str(archive.workspace.root))
+        if found.stamp == stamp(status) and (found.named or status.st_size or args.follow)
+    )
+    if name := "standard input" if from_input else next(same, None):
+        raise ArchiveError(f"{name}: is part of the archive, so the output cannot go there")
+
+
+def _show_progress(done: int, total: int) -> None:
+    sys.stderr.write("\r\x1b[K" if done == total else f"\rindexing {done / total:.0%}")
+    sys.stderr.flush()
+
+
+def _update(archive: Archive, args: Namespace) -> None:
+    bodies = any(term.field == "body" for term in parse(args.query, archive.saved).terms)
+    gc.disable()  # as in the helper processes
+    try:
+        archive.update(_show_progress if sys.stderr.isatty() else None, bodies=bodies)
+    finally:
+        gc.enable()
+
+
+def _distrust(archive: Archive, error: ArchiveError) -> None:
+    """If the files look unchanged and yet disagree with the index, no later run would mend it."""
+    if isinstance(error, DamagedIndexError) or archive.is_current():
+        archive.workspace.entry.condemn(archive.view.index.build)
+
+
+def _write_stats(archive: Archive, results: Results, format: str | None, bots: Collection[str], out: _Output) -> None:
+    from mxbrowse.archive.overview import Skipped, overview
+    from mxbrowse.export.stats import lines
+
+    figures = overview(results, bots)
+    skipped = [Skipped(archive.workspace.named(entry.file), entry.reason) for entry in figures.skipped]
+    figures = msgspec.structs.replace(figures, skipped=skipped)
+    out.write((msgspec.json.encode(figures) if format == "jsonl" else "\n".join(lines(figures)).encode()) + b"\n")
+    out.flush()
+
+
+def _follow(archive: Archive, args: Namespace) -> None:
+    """Print each matching thread again whenever its mail changes."""
+    from mxbrowse.index.background import FOLLOW_SECONDS
+
+    known, behind = archive.search(args.query).digests(), False
+    while True:
+        time.sleep(FOLLOW_SECONDS)
+        if archive.is_current() and not behind:
+            continue
+        _update(archive, args)
+        try:
+            results = archive.search(args.query)
+            now = results.digests()
+            changed = results.only({key for key, digest in now.items() if known.get(key) != digest})
+            export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False)
+            known, behind = now, False
+        except (DamagedIndexError, ChangedError) as error:
+            _distrust(archive, error)
+            behind = True

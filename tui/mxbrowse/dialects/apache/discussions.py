@@ -1,0 +1,45 @@
+"""Apache's relay of GitHub Discussions, whose link comes after the text."""
+
+import re
+
+from mxbrowse.base.text import one_line, trim
+from mxbrowse.dialects.apache import relay
+from mxbrowse.model import Event, EventKind, Message
+from mxbrowse.model.notes import Reading
+
+_ACTIONS: dict[str, EventKind] = {
+    "created a discussion": "opened",
+    "edited a discussion": "opened",
+    "closed a discussion": "closed",
+    "reopened a discussion": "reopened",
+    "added a comment to the discussion": "comment",
+    "edited a comment on the discussion": "comment",
+    "deleted a comment on the discussion": "comment",
+    "closed the discussion with a comment": "comment",  # the wording for any comment on a closed discussion
+}
+_FIRST_LINE = re.compile(rf"\s{{0,20}}GitHub user (\S{{1,60}}) ({'|'.join(_ACTIONS)}):(.*)")
+_LINK = "\nGitHub link: "
+
+
+def read(message: Message) -> Reading | None:
+    first = _FIRST_LINE.match(message.text)
+    if not first:
+        return None
+    text, _, tail = message.text[first.end() :].rpartition(_LINK)
+    where = relay.link(tail.lstrip())
+    if not where or where.number is None:
+        return None
+    author, action, title = first.groups()
+    kind = _ACTIONS[action]
+    event = Event(
+        kind,
+        author,
+        message.date,
+        trim(text) if kind in ("opened", "comment") else "",
+        id=where.id if kind == "comment" else None,
+        url=where.comment_url(),
+        edited=action.startswith("edited"),
+        removed=action.startswith("deleted"),
+        snippet=message.form == "snippet",
+    )
+    return relay.reading(message, where, where.number, "discussion", one_line(title), [event])

@@ -1,0 +1,1 @@
+"""Patches sent by mail."""

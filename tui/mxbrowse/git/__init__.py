@@ -1,0 +1,1 @@
+"""A local clone, which is only ever read."""

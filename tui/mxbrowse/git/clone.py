@@ -1,0 +1,124 @@
+"""Reads commits from a local git clone. Git is run without a shell, and only to read."""
+
+import os
+import re
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
+
+from mxbrowse.base import atomic
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.text import clean, one_line, trim
+from mxbrowse.dialects import commits
+from mxbrowse.index import cache
+from mxbrowse.model import Commit, diffs
+from mxbrowse.sources.mime import decode
+from mxbrowse.threads import links
+
+_SPEC = re.compile(r"([\w.-]+/[\w.-]+)=(.+)")
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+# No lock, no fetch from a partial clone's remote, and no program named by the clone's own configuration.
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+_LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color", "--no-notes", "--encoding=UTF-8")
+_PATCH = ("--patch", "--root", "-m", "--first-parent", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/")
+_FORMAT = "--format=%H%n%an%n%B%x00"
+
+
+class Logged(NamedTuple):
+    sha: str
+    subject: str
+    author: str
+    claims: list[links.Claim]
+
+
+class Clone:
+    def __init__(self, spec: str) -> None:
+        """`spec` is `DIR` or `OWNER/NAME=DIR`."""
+        named = None if os.path.isdir(spec) else _SPEC.fullmatch(spec)
+        self.repo: str | None = named[1] if named else None
+        self.folder: str = os.path.expanduser(named[2]) if named else spec
+        if not os.path.isdir(self.folder):
+            raise ArchiveError(f"{self.folder}: no such folder")
+        self._git_folder = self._git("rev-parse", "--absolute-git-dir").strip()
+        self._head = self._git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip()
+        self.branch = one_line(self._git("symbolic-ref", "--quiet", "--short", "HEAD", check=False)) or None
+
+    def _git(self, *arguments: str, check: bool = True) -> str:
+        inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+        try:
+            done = subprocess.run(
+                ["git", "-c", "core.quotePath=false", *arguments],
+                cwd=self.folder,
+                env=inherited | _ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+            )
+        except OSError as error:
+            raise ArchiveError(f"{self.folder}: cannot run git: {reason(error)}") from None
+        if done.returncode and check:
+            said = decode(done.stderr).partition("\n")[0].removeprefix("fatal: ")
+            raise ArchiveError(f"{self.folder}: {one_line(said).partition(' (or any')[0]}")
+        return decode(done.stdout)
+
+    def history(self, cache_root: Path) -> list[Logged]:
+        """The commits in the history of HEAD that name a number, oldest first. Other branches hold backports."""
+        if not self._head:
+            return []
+        # Deepening a shallow clone adds history without moving HEAD.
+        shallow = Path(self._git_folder, "shallow")
+        state = f"{cache.version()}:{self._head}:{shallow.exists() and shallow.stat().st_mtime_ns}"
+        with suppress(OSError, ValueError):
+            stored = self._history_file(cache_root).read_bytes()
+            known, logged = msgspec.msgpack.decode(stored[16:], type=tuple[str, list[Logged]])
+            if known == state and stored[:16] == _fingerprint(stored[16:]):
+                return logged
+        logged = []
+        log = self._git(*_LOG, _FORMAT, "--reverse", "--fixed-strings", "--grep=#", self._head, "--")
+        for record in log.split("\0")[:-1]:
+            sha, author, subject, message = (*record.lstrip("\n").split("\n", 3), "", "")[:4]
+            if claims := links.claims(subject.strip(), message):
+                logged.append(Logged(sha, one_line(subject), one_line(author), claims))
+        with suppress(OSError):
+            content = msgspec.msgpack.encode((state, logged))
+            atomic.write(self._history_file(cache_root), lambda file: file.write(_fingerprint(content) + content))
+        return logged
+
+    def _history_file(self, cache_root: Path) -> Path:
+        return cache.prepare(cache_root, ["git", self._git_folder]) / "history"
+
+    def detail(self, commit: Commit) -> Commit | None:
+        """A commit with its real message and diff, if this clone has it."""
+        if not commit.sha or not _HASH.fullmatch(commit.sha):
+            return None
+        shown = self._git(*_LOG, _FORMAT, *_PATCH, "-1", f"{commit.sha}^{{commit}}", "--", check=False)
+        head, found, patch = shown.partition("\0")
+        if not found:
+            return None
+        sha, author, message = clean(head).split("\n", 2)
+        real, patch = commits.commit(sha, message, author), clean(patch)
+        at = diffs.find_diff(patch)
+        diff = None if at is None else trim(patch[at:])
+        return replace(
+            commit,
+            sha=sha,
+            subject=real.subject,
+            author=real.author,
+            message=real.message,
+            trailers=real.trailers,
+            diff=diff,
+            truncated=False,
+        )
+
+
+def _fingerprint(content: bytes) -> bytes:
+    return f"{crc32(content):016x}".encode()

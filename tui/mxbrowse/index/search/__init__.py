@@ -1,0 +1,1 @@
+"""Narrows and ranks the threads of an index."""

@@ -1,1 +1,0 @@
-"""The search syntax, and the narrowing and ranking behind it."""

@@ -1,0 +1,1 @@
+"""What the user makes and chooses: marks, the configuration and the keys."""

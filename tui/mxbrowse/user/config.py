@@ -1,0 +1,64 @@
+"""The user's optional config.toml."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from mxbrowse.base import folders
+from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.query.syntax import parse
+from mxbrowse.user import keymap
+
+_KEY = re.compile(
+    r"(?:(?:ctrl|alt|shift|super)\+)*(?:\S|f\d\d?|[a-z]+(?:_[a-z]+)+|up|down|left|right|home|end|page(?:up|down)"
+    r"|enter|escape|tab|space|backspace|delete|insert|comma|slash|plus|minus|colon|semicolon|asterisk)"
+)
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    theme: str | None = None
+    bots: list[str] = []
+    keys: dict[str, str] = {}
+    searches: dict[str, str] = {}
+
+    @property
+    def bot_names(self) -> frozenset[str]:
+        return frozenset(name.lower() for name in self.bots)
+
+
+def path() -> Path:
+    return folders.config() / "config.toml"
+
+
+def mistake(key: str, problem: str) -> ArchiveError:
+    return ArchiveError(f"{path()}: {key}: {problem}")
+
+
+def load() -> Config:
+    try:
+        text = path().read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return Config()
+    except (OSError, UnicodeError) as error:
+        raise ArchiveError(f"{path()}: {reason(error) if isinstance(error, OSError) else 'not UTF-8 text'}") from None
+    import tomllib
+
+    try:
+        table = tomllib.loads(text)
+        _check_entries(table)
+        return msgspec.convert(table, Config)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise ArchiveError(f"{path()}: {str(error).replace('`$.', '`').replace('Object contains ', '')}") from None
+
+
+def _check_entries(table: dict[str, object]) -> None:
+    keys, searches = table.get("keys"), table.get("searches")
+    for id, value in keys.items() if isinstance(keys, dict) else ():
+        if id not in {key.id for key in keymap.KEYS}:
+            raise mistake(f"keys.{id}", "no such action; the help screen and docs/keys.md list them")
+        if not isinstance(value, str) or not all(_KEY.fullmatch(key.strip()) for key in value.split(",")):
+            raise mistake(f"keys.{id}", f'{value!r} is not a key; write "x", "ctrl+x" or "x,f2"')
+    for name, query in searches.items() if isinstance(searches, dict) else ():
+        for problem in parse(query).problems if isinstance(query, str) else ["a search is written in quotes"]:
+            raise mistake(f"searches.{name}", problem)
