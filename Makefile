@@ -10,7 +10,8 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest -q -rs -n auto
 
 bench: .venv/.dev
 	$(BIN)/python tests/tools/bench.py $(ARGS)

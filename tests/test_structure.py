@@ -1,10 +1,11 @@
 """Boundaries between the packages, and docs that are made from the code."""
 
-import ast
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from mxbrowse.user import keymap
 
@@ -12,25 +13,17 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "tui" / "mxbrowse"
 
 
-def importers(module):
-    """The packages, or top-level files, that import a module."""
-    found = set()
-    for path in SOURCE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                parent = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                if any(f"{parent}{name.name}.".startswith(f"{module}.") for name in node.names):
-                    found.add(path.relative_to(SOURCE).parts[0])
-    return found
+@pytest.mark.parametrize("folder", ["ui", "export", "cli"])
+def test_nothing_reaches_behind_the_door(folder):
+    """import-linter holds the imports; this holds the attributes."""
+    behind = re.compile(r"(?:archive|results)\.(?:view|marks|workspace|landing)\b")
+    assert [path.name for path in (SOURCE / folder).rglob("*.py") if behind.search(path.read_text("utf-8"))] == []
 
 
-def test_only_the_ui_imports_textual_and_only_the_command_imports_the_ui():
-    assert importers("textual") == {"ui"}
-    assert importers("mxbrowse.ui") == {"ui", "cli"}
-
-
-def test_reading_and_threading_know_nothing_of_the_index():
-    assert not importers("mxbrowse.index") & {"sources", "dialects", "threads"}
+def test_only_the_index_and_the_marks_hold_sql():
+    sql = re.compile(r"\b(?:SELECT .* FROM|INSERT INTO|DELETE FROM|UPDATE \w+ SET)\b")
+    holders = {path.relative_to(SOURCE) for path in SOURCE.rglob("*.py") if sql.search(path.read_text("utf-8"))}
+    assert {path.as_posix() for path in holders if path.parts[0] != "index"} == {"user/marks.py"}
 
 
 def test_printing_loads_nothing_that_only_the_screen_needs():

@@ -111,6 +111,8 @@ def test_stats(write, tmp_path, home):
         "read": 7,
         "duplicates": 1,
         "unreadable": 0,
+        "misread": 0,
+        "deleted": 0,
         "threads": 1,
         "kinds": {"pr": 1},
         "states": {"merged": 1},

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import mailbox
+import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -40,7 +41,7 @@ def test_json_has_every_key_and_null_for_the_unknown(write):
         "kind": "review", "id": "5201", "author": "borrery", "date": "2024-03-04T08:01:00Z",
         "body": "Does this need the lock?", "earlier": [], "url": f"{url}#discussion_r5201", "truncated": False,
         "edited": False, "removed": False, "path": "src/pool.py", "line": 11, "hunk": HUNK, "action": None,
-        "attachments": [],
+        "attachments": [], "message_id": re.search("Message-ID: <(.*)>", REVIEWED[1])[1], "address": None,
     }  # fmt: skip
     assert "(#52)" in commit.pop("evidence")
     assert commit == {
@@ -117,9 +118,9 @@ def test_a_name_from_mail_is_made_safe(name, safe):
     assert files.safe_name(name) == safe
 
 
-def test_the_archive_is_known_by_any_name(write, tmp_path):
+def test_the_archive_is_known_by_any_name(write, tmp_path, open_archive):
     archive = write(mbox(opened()))
     (tmp_path / "soft").symlink_to(archive)
     (tmp_path / "hard").hardlink_to(archive)
-    known = [files.is_in_archive(tmp_path / name, [str(archive)]) for name in ("soft", "hard", "other")]
+    known = [open_archive(archive).holds(tmp_path / name) for name in ("soft", "hard", "other")]
     assert known == [True, True, False]

@@ -35,7 +35,7 @@ def numbers(path, query):
 def test_marks_survive_a_cleared_cache_and_another_download(archive_of, write):
     archive = archive_of(*MAILS)
     archive.search("#52").mark_read()
-    archive.marks.star(KEY, True)
+    archive.star(KEY)
     assert run("--clear-cache").code == 0
     again = write(gzip.compress(mbox(*reversed(MAILS), *MAILS).replace("\n", "\r\n").encode()))
     assert (numbers(again, "is:unread"), numbers(again, "is:starred")) == ([53], [52])
@@ -49,7 +49,7 @@ def test_new_mail_makes_a_thread_unread_again(archive_of):
 def test_undo_takes_back_only_what_changed(archive_of):
     archive = archive_of(*MAILS)
     archive.search("#53").mark_read()
-    archive.marks.see(archive.search().mark_read(), seen=False)
+    archive.undo(archive.search().mark_read())
     assert marks(archive) == {52: (2, False), 53: (0, False)}
 
 
@@ -73,7 +73,7 @@ def test_two_copies_at_once_lose_nothing(write):
 
 def newer(store):
     with closing(sqlite3.connect(store)) as db:
-        db.executescript("CREATE TABLE future (x); PRAGMA user_version = 2")
+        db.executescript("CREATE TABLE future (x); PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def newer(store):
 def test_a_damaged_or_newer_store_is_never_overwritten(archive_of, store, spoil, said):
     spoil(store)
     before, archive = store.read_bytes(), archive_of(*MAILS)
-    archive.marks.star(KEY, True)
+    archive.star(KEY)
     assert marks(archive)[52] == (2, True)
     assert said in archive.warnings[0]
     assert store.read_bytes() == before
@@ -99,5 +99,5 @@ def test_format_1_opens_whole(store, open_archive):
         "Release plan": (0, True),
         "pool: drop the lock": (0, False),
     }
-    assert (archive.marks.searches(), archive.marks.setting("theme")) == (["is:unread", "file:pool.py"], "nord")
+    assert (archive.searches(), archive.setting("theme")) == (["is:unread", "file:pool.py"], "nord")
     assert archive.warnings == []

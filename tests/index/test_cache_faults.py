@@ -86,10 +86,10 @@ def test_damage_that_leaves_no_trace_in_file_times(packed, monkeypatch, sql, for
 def test_damage_found_after_output_began_is_said_and_mended_next_time(write, monkeypatch):
     path, thread = write(many(3)), View.thread
 
-    def failing(view, id, key):
-        if key.endswith("#1"):
+    def failing(view, id, summary):
+        if summary.key.endswith("#1"):
             raise DamagedIndexError("the index cannot be read")
-        return thread(view, id, key)
+        return thread(view, id, summary)
 
     with monkeypatch.context() as patch:
         patch.setattr(printing, "_HELD_BYTES", 1)

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -12,8 +13,8 @@ from commands.running import PATIENCE, printed, started, threads, wait_until
 from index.caching import append, assert_as_clean, many, tangle
 from mail import comment, mbox, opened
 from mxbrowse import Archive, ArchiveError
-from mxbrowse.index import processes, workers
-from mxbrowse.index.background import Updater
+from mxbrowse.archive import Live
+from mxbrowse.index import cache, processes, workers
 from mxbrowse.index.reader import Index
 
 # The command, but it stops for good at a given report of progress, and prints the ids of its helpers.
@@ -29,7 +30,7 @@ def report(done, total):
     global reports
     reports -= 1
     if not reports:
-        print(*(helper.pid for helper in helpers), flush=True)
+        print(*(helper.process.pid for helper in helpers), flush=True)
         while True:
             time.sleep(0.01)
 
@@ -100,10 +101,9 @@ def test_a_worker_that_dies_is_an_error_and_no_silent_gap(large, monkeypatch, op
     start = processes.start
 
     def stillborn(module):
-        process = start(module)
-        process.kill()
-        process.wait()
-        return process
+        helper = start(module)
+        helper.stop()
+        return helper
 
     with monkeypatch.context() as patch:
         patch.setattr(processes, "start", stillborn)
@@ -152,7 +152,7 @@ def test_follow_prints_new_mail_and_a_message_once_it_is_whole(write):
 
         assert bodies() == ["Idle sockets pile up."]
         append(path, late[: late.index(" and half")])
-        assert bodies() == ["Idle sockets pile up.", "Half"]
+        time.sleep(1)  # long enough for the half to be noticed
         append(path, late[late.index(" and half") :] + mbox(opened("Another.", number=53, at=9)))
         assert bodies() == ["Another."]
         assert bodies() == ["Idle sockets pile up.", "Half and half."]
@@ -166,23 +166,33 @@ def test_follow_prints_only_matches_and_the_heading_once(write):
         assert process.stdout.readline().split()[1] == b"example-org/widget#53"
 
 
-def test_the_background_updater_follows_and_reports(write):
-    path = write(many(2))
-    with Archive([str(path)]) as archive:
-        entry = archive.workspace.entry
+def test_a_live_archive_follows_and_reports(write):
+    path, told = write(many(2)), []
+    with Archive([str(path)]) as archive, closing(Live(archive, follow=True)) as live:
+        live.listen(told.append)
+        assert wait_until(lambda: told[-1].usable and told[-1].totals).threads == 2
+        append(path, many(1, first=3))
+        wait_until(lambda: told[-1].totals.threads == 3 and not told[-1].indexing)
+        path.unlink()
+        assert wait_until(lambda: told[-1].error) == f"{path}: no such file or directory"
+        write(many(5), path.name)
+        wait_until(lambda: told[-1].totals.threads == 5 and not told[-1].error)
 
-        def indexed():
-            if not entry.is_fresh(archive._on_disk(), bodies=True):
-                return None
-            with closing(Index(entry.build(), pinned=False)) as index:
-                return index.totals().threads
 
-        updater = Updater(entry, archive.workspace.paths, follow=True)
-        try:
-            assert wait_until(indexed) == 2
-            append(path, many(1, first=3))
-            assert wait_until(indexed) == 3
-            path.unlink()
-            assert wait_until(lambda: updater.error) == f"{path}: no such file or directory"
-        finally:
-            updater.stop()
+def test_a_live_archive_takes_over_from_a_copy_that_stopped(write):
+    path = write(many(10, first=100, filler=60_000))
+    with Archive([str(path)]) as archive, closing(Live(archive, follow=False)) as live:
+        wait_until(lambda: live.status.usable)
+        append(path, many(20, first=200, filler=200_000))
+        with halting(2, path) as other:
+            other.stdout.readline()
+        live.poke()
+        wait_until(lambda: live.status.totals.threads == 30 and not live.status.indexing)
+        assert live.status.error is None
+
+
+def test_a_live_archive_gives_up_on_an_index_that_another_version_keeps_replacing(write, monkeypatch):
+    monkeypatch.setattr(cache, "version", lambda: "not that of the indexing process")
+    with Archive([str(write(many(1)))]) as archive, closing(Live(archive, follow=False)) as live:
+        assert "keeps being replaced" in wait_until(lambda: live.status.error)
+        assert not live.status.indexing

@@ -15,7 +15,7 @@ SEPARATED = datetime(2024, 3, 5, 9, tzinfo=UTC)
 
 
 def parse(raw, separator=b""):
-    ((message, _),) = mime.parse(raw.encode() if isinstance(raw, str) else raw, separator)
+    ((message, _),) = mime.Parser(()).parse(raw.encode() if isinstance(raw, str) else raw, separator)
     return message
 
 

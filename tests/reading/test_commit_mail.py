@@ -126,9 +126,9 @@ def test_what_is_no_evidence(threads_of, commit):
     assert (thread.state, thread.commits) == ("closed", ())
 
 
-def test_a_commit_alone_does_not_close(threads_of):
+def test_a_landed_commit_is_a_merge_though_the_closing_mail_is_missing(threads_of):
     thread = pull_request(threads_of(opened(), pushed(at=1)))
-    assert (thread.state, [commit.sha for commit in thread.commits]) == ("open", [SHA])
+    assert (thread.state, [commit.sha for commit in thread.commits]) == ("merged", [SHA])
 
 
 def test_a_row_of_a_push_links_too(threads_of):

@@ -86,7 +86,7 @@ def test_a_digest_past_its_size_limit_is_refused(write, open_archive, monkeypatc
 
 
 def test_long_headers_are_cut():
-    ((message, _),) = mime.parse(mail(subject="x" * 5000, reply_to=[f"{n}@x" for n in range(100)]).encode())
+    ((message, _),) = mime.Parser(()).parse(mail(subject="x" * 5000, reply_to=[f"{n}@x" for n in range(100)]).encode())
     assert (len(message.subject), len(message.parents)) == (limits.TITLE_CHARS, limits.REFERENCES)
     assert (message.parents[0], message.parents[-1]) == ("99@x", "0@x")
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 import mxbrowse
 from mail import HUNK, closed, comment, indent, mail, mbox, merged, opened, pushed, review, review_block
-from mxbrowse import dialects, sources
+from mxbrowse import dialects
+from mxbrowse.index.stores import STORES
 from mxbrowse.model import Origin
 from mxbrowse.model.notes import slim
 from mxbrowse.threads.build import build
@@ -88,11 +89,11 @@ def read(*contents):
 def notes_of(form, data):
     with tempfile.TemporaryFile() as file:
         file.write(data)
-        extents = list(sources.extents(file, form, 0, len(data)))
+        extents = list(STORES[form].extents(file, 0, len(data)))
     return [
         dialects.note(message, Origin(0, start, size, 0, part))
         for start, size in extents
-        for part, (message, _) in enumerate(sources.messages(form, data[start : start + size], size))
+        for part, (message, _) in enumerate(STORES[form].messages(data[start : start + size], size))
     ]
 
 
@@ -105,7 +106,7 @@ def listed(thread):
     events = [
         (e.kind, e.author, e.date, e.path, e.discussion, e.removed, e.truncated, not e.body) for e in thread.events
     ]
-    return replace(thread, events=(), commits=()), events, [(c.sha, c.role) for c in thread.commits]
+    return replace(thread, events=(), commits=(), revisions=()), events, [(c.sha, c.role) for c in thread.commits]
 
 
 @given(several(any_mail), st.randoms(use_true_random=False))

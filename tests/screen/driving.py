@@ -89,12 +89,12 @@ class User:
 async def browsing(*paths, size=WIDE, query="", git=(), follow=False, title="dev.mbox", notifications=False):
     settings = config.load()
     with (
-        Archive([str(path) for path in paths], git=git, saved=settings.searches) as archive,
+        Archive([str(path) for path in paths], git=git, saved=settings.searches, bots=settings.bot_names) as archive,
         closing(Live(archive, follow=follow)) as live,
     ):
         async with Browser(live, settings, title, query).run_test(size=size, notifications=notifications) as pilot:
             user = User(pilot)
             await user.until(
-                lambda: not live.indexing and user.home.listing.results is not None and not user.home.behind
+                lambda: not live.status.indexing and user.home.listing.results is not None and not user.home.behind
             )
             yield user

@@ -1,26 +1,32 @@
-"""The one door: open paths, search, get a thread. The app, the command line and scripts all come through here."""
+"""Opens paths as an archive, keeps it up to date, and answers for it."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Self
 
-from mxbrowse import sources
+from mxbrowse import dialects
+from mxbrowse.archive import overview, references, upgrade
+from mxbrowse.archive.following import Watch
+from mxbrowse.archive.landing import Landing
+from mxbrowse.archive.marking import Change
 from mxbrowse.archive.results import Results
-from mxbrowse.archive.view import View, link_clone
+from mxbrowse.archive.view import View
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
-from mxbrowse.index import loader
+from mxbrowse.index import loader, tables
 from mxbrowse.index.reader import Index, Sort
 from mxbrowse.index.search import engine
+from mxbrowse.index.search.complete import Completer
+from mxbrowse.index.tables import listing
 from mxbrowse.index.workspace import Workspace
-from mxbrowse.model import Commit, Mail, Thread
+from mxbrowse.model import Commit, Mail, Summary, Thread
 from mxbrowse.query.syntax import parse
 from mxbrowse.sources import mime
-from mxbrowse.sources.survey import signature, survey
+from mxbrowse.sources.survey import signature, stamp
 from mxbrowse.user.marks import Marks
-
-if TYPE_CHECKING:
-    from mxbrowse.git.clone import Clone, Logged
 
 StrPath = str | os.PathLike[str]
 
@@ -42,7 +48,10 @@ def open(*paths: StrPath, cache: bool = True, git: StrPath | Sequence[StrPath] =
 
 
 class Archive:
-    """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts."""
+    """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts.
+
+    `view`, `marks`, `workspace` and `landing` are for the other modules of this folder alone.
+    """
 
     def __init__(
         self,
@@ -51,18 +60,15 @@ class Archive:
         cache: bool = True,
         git: Sequence[str] = (),
         saved: Mapping[str, str] | None = None,
+        bots: Collection[str] = (),
     ) -> None:
-        self.saved = saved or {}
-        self.clones: list[Clone] = []
-        if git:
-            from mxbrowse.git import clone
-
-            self.clones = [clone.Clone(spec) for spec in git]
+        self.saved, self._bots = saved or {}, bots
+        self.landing = Landing(git)
         self.workspace = Workspace(paths, cached=cache)
         self.marks = Marks(folders.state() / "marks.db")
-        self.view = View(Index(None, pinned=False), self.marks)
-        self._indexed: str | None = None
-        self._histories: list[list[Logged]] | None = None
+        self.view = View(Index(None, pinned=False, tables=tables.SCHEMA), self.marks)
+        self.indexed: str | None = None  # the files as they were when the index was last brought up to date
+        self._completer: tuple[View, Completer] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -75,6 +81,8 @@ class Archive:
         self.marks.close()
         self.workspace.close()
 
+    # Keeping up
+
     def update(self, report: Callable[[int, int], None] | None = None, *, bodies: bool = True) -> None:
         """Take in whatever has changed on disk. Results from before are closed with the old index.
 
@@ -82,9 +90,9 @@ class Archive:
         """
         entry, paths = self.workspace.entry, self.workspace.paths
         self.view.index.close()
-        self._indexed = None
+        self.indexed = None
         for attempts_left in (2, 1, 0):
-            on_disk, build = self._on_disk(), None
+            on_disk, build = self.on_disk(), None
             try:
                 if not entry.is_fresh(on_disk, bodies=bodies):
                     from mxbrowse.index.update import update
@@ -93,50 +101,83 @@ class Archive:
                 build = entry.build()
                 index = Index(build, pinned=True)
                 if index.status.complete and (index.status.searchable or not bodies):
-                    self.view, self._indexed = self.linked(index), on_disk
+                    self.view, self.indexed = self.whole_view(index), on_disk
                     return
                 index.close()  # another copy has just begun to write
-            except DamagedIndexError:
+            except DamagedIndexError as error:
                 if not attempts_left:
                     raise
-                entry.condemn(build)
+                self.recover(error, build)
             except ArchiveError as error:
                 # A mail client may have moved a file between the listing and the reading.
-                if not attempts_left or on_disk == self._on_disk():
+                if not attempts_left or on_disk == self.on_disk():
                     raise ArchiveError(self.workspace.named(str(error))) from None
         raise ArchiveError(f"{paths[0]}: keeps changing while it is read")
 
+    def recover(self, error: ArchiveError, build: Path | None = None) -> str:
+        """After an error from the index, see to it that the next update mends the cause. Returns what to tell the user.
+
+        Files that changed are indexed again anyway. If they look unchanged and yet disagree, the index is at fault.
+        """
+        if isinstance(error, DamagedIndexError) or self._files_are_current():
+            self.workspace.entry.condemn(build or self.view.index.build)
+        return self.workspace.named(str(error))
+
+    def on_disk(self) -> str:
+        return signature(self.workspace.files())
+
+    def _files_are_current(self) -> bool:
+        try:
+            return self.indexed == self.on_disk()
+        except ArchiveError:
+            return False
+
     def is_current(self) -> bool:
-        """Whether the files are as they were at the last `update`."""
-        return self._indexed == self._on_disk()
+        """Whether the files and the clones are as they were at the last `update`."""
+        return self._files_are_current() and self.landing.is_current()
 
-    def _on_disk(self) -> str:
-        return signature(survey(self.workspace.paths, str(self.workspace.root)))
+    def whole_view(self, index: Index) -> View:
+        """A view of a complete index, with the clones' commits linked and any marks of format 1 taken over."""
+        upgrade.take_over_marks(index, self.marks)
+        return View(index, self.marks, self.landing.link(index, self.workspace.root))
 
-    def linked(self, index: Index) -> View:
-        """A view of an index with the clones' commits linked. The first call reads their histories."""
-        if self._histories is None:
-            self._histories = [clone.history(self.workspace.root) for clone in self.clones]
-        cloned: dict[int, list[Commit]] = {}
-        for clone, history in zip(self.clones, self._histories, strict=True):
-            for id, commits in link_clone(
-                index, clone.repo or next(iter(index.repos), ""), clone.branch, history
-            ).items():
-                cloned.setdefault(id, []).extend(commits)
-        return View(index, self.marks, cloned)
+    def watch(self, changed: Callable[[], None]) -> Watch:
+        return Watch([*self.workspace.paths, *self.landing.watched()], str(self.workspace.root), changed)
+
+    def changes(self) -> Iterator[None]:
+        """Waits, and yields each time that there may be something for `update` to take in."""
+        changed = threading.Event()
+        with closing(self.watch(changed.set)) as watch:
+            while changed.wait():
+                changed.clear()
+                if watch.problem:
+                    raise ArchiveError(watch.problem)
+                yield
 
     @property
     def warnings(self) -> list[str]:
         """What a user should know, though it stops nothing: a file that was cut off, marks that cannot be kept."""
-        index = self.view.index
-        known = {repo.lower() for repo in index.repos} if self.clones and index.status.complete else None
-        strangers = [c for c in self.clones if c.repo and known is not None and c.repo.lower() not in known]
         return [
             *self.workspace.warnings,
-            *map(self.workspace.named, index.remarks().warnings),
-            *(f"{clone.folder}: the archive has no repository {clone.repo}" for clone in strangers),
+            *map(self.workspace.named, self.view.index.remarks().warnings),
+            *self.view.cloned.warnings,
             *filter(None, [self.marks.check()]),
         ]
+
+    def holds(self, target: Path) -> bool:
+        """Whether a path is one of the archive's files, by any name, or would land in one of its folders."""
+        real = target.resolve()
+        return any(
+            real.is_relative_to(path) or (real.exists() and os.path.exists(path) and real.samefile(path))
+            for path in self.workspace.paths
+        )
+
+    def file_like(self, status: os.stat_result, *, named_only: bool) -> str | None:
+        """The path of the archive's file that has this status, if there is one."""
+        files = self.workspace.files()
+        return next((f.path for f in files if f.stamp == stamp(status) and (f.named or not named_only)), None)
+
+    # Finding
 
     def search(self, query: str = "", *, sort: Sort | None = None, strict: bool = True) -> Results:
         """The matching threads' summaries: best match first, else newest first.
@@ -152,28 +193,91 @@ class Archive:
         """The matching threads, whole. Each is read from the archive as it is reached."""
         return self.search(query)[:limit].threads()
 
+    def summary(self, key: str) -> Summary | None:
+        """A thread's row, with its marks as they are now."""
+        view = self.view
+        id = view.id_of(key)
+        return None if id is None else view.summaries([id]).get(id)
+
     def thread(self, key: str) -> Thread:
         """One whole thread. Raises KeyError if there is none by that key."""
         view = self.view
-        id = view.index.id_of(key)
-        if id is None or (thread := view.thread(id, key)) is None:
-            raise KeyError(key)
-        return thread
+        for id, summary in view.summaries(listing.ids_of(view.index, [key])).items():
+            if thread := view.thread(id, summary):
+                return thread
+        raise KeyError(key)
+
+    def resolve(self, reference: str, within: Thread) -> Summary | None:
+        """The other thread that a `#123`, a key, a hash or a link in a thread's text means."""
+        return references.resolve(self.view, reference, within)
+
+    def complete(self, text: str) -> str | None:
+        """A search with its last word completed, if anything begins so."""
+        if self._completer is None or self._completer[0] is not self.view:
+            self._completer = self.view, Completer(self.view.index, self.saved)
+        return self._completer[1].complete(text)
+
+    def fingerprints(self, results: Results) -> dict[str, object]:
+        """By key, a value that changes whenever the thread would be printed otherwise."""
+        return results.view.fingerprints(results.ids)
+
+    def overview(self, results: Results) -> overview.Overview:
+        return overview.overview(results, self._bots, self.workspace.named)
+
+    def totals(self) -> listing.Totals:
+        return listing.totals(self.view.index)
+
+    @property
+    def repos(self) -> list[str]:
+        return self.view.index.repos
+
+    def is_bot(self, name: str | None) -> bool:
+        return dialects.is_bot(name, self._bots)
+
+    # Reading
 
     def detail(self, commit: Commit) -> Commit:
         """A commit with its real message and diff, if one of the clones has it."""
-        return next(filter(None, (clone.detail(commit) for clone in self.clones)), commit)
+        return self.landing.detail(commit)
+
+    def original(self, mail: Mail, *, whole: bool = False) -> loader.Original:
+        """A message as it was sent. Of one past the size limit only the start is read, unless it is wanted `whole`."""
+        return loader.original(mail.origin, self.view.index.source, whole=whole)
 
     def raw(self, mail: Mail) -> bytes:
-        """A message as it was sent. It is not cleaned: it may hold control characters and personal tokens."""
-        ((_, _, raw),) = loader.messages([mail.origin], self.view.index.source)
-        return raw
-
-    def separator(self, mail: Mail) -> bytes:
-        """The line that stands before a message in its mbox, if it came from one."""
-        ((_, form, data),) = loader.extents([mail.origin], self.view.index.source)
-        return sources.originals(form, data)[0]
+        return self.original(mail).raw
 
     def attachments(self, mail: Mail) -> list[tuple[str, bytes]]:
         """The name and content of each of a message's attachments. The names are the sender's: do not trust them."""
         return mime.attachments(self.raw(mail))
+
+    # Marking
+
+    def unread(self, thread: Thread) -> set[int]:
+        """A thread's unread messages, as indexes into its `mails`."""
+        view = self.view
+        unread = view.marking.unread_in(view.id_of(thread.key) or 0)
+        return {at for at, mail in enumerate(thread.mails) if not mail.duplicate and mail.mark in unread}
+
+    def mark_read(self, key: str, read: bool = True) -> Change:
+        return self.search().only({key}).mark_read(read)
+
+    def undo(self, change: Change) -> None:
+        self.marks.set_read(change.marks, not change.read)
+
+    def star(self, key: str, starred: bool = True) -> None:
+        view = self.view
+        view.marking.set_starred(view.id_of(key) or 0, starred)
+
+    def searches(self) -> list[str]:
+        """Earlier searches, the latest first."""
+        return self.marks.searches()
+
+    def remember_search(self, query: str) -> None:
+        self.marks.remember_search(query)
+
+    def setting(self, name: str) -> str | None:
+        return self.marks.setting(name)
+
+    def remember(self, **settings: str) -> None:
+        self.marks.remember(**settings)

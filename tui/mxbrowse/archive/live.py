@@ -1,75 +1,154 @@
 """An archive that is browsed while its index is still being filled, or while mail arrives."""
 
-from mxbrowse.archive import Archive
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mxbrowse.archive.door import Archive
 from mxbrowse.archive.view import View
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError
-from mxbrowse.index.background import Updater
+from mxbrowse.index.background import Indexer
 from mxbrowse.index.reader import Index
+from mxbrowse.index.tables.listing import Totals
 
 _MOST_TAKEOVERS = 5
+# While indexing runs its progress is looked at this often: eagerly until there are rows to show.
+_EAGER_TICK, _TICK = 0.04, 0.3
+_EAGER_SECONDS = 2
+
+
+class Status(NamedTuple):
+    view: int = 0  # rises each time that searches may give other answers
+    indexing: bool = True
+    threaded: bool = False  # all threads are there, and any indexing is of their text
+    progress: float = 0
+    totals: Totals | None = None
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    usable: bool = False  # until the archive has been, an error ends the app; after that it is only reported
 
 
 class Live:
+    """Moves an archive on from a thread of its own, which sleeps while there is nothing to do."""
+
     def __init__(self, archive: Archive, *, follow: bool) -> None:
         """Starts indexing at once, so that it runs while the app is still loading."""
-        self.archive = archive
-        self.follow = follow
-        self.indexing = True
-        self.was_usable = False  # until it has been, an error ends the app; after that it is only reported
-        self._problem: str | None = None
-        self._linked = False
+        self.archive, self.follow = archive, follow
+        self.status = Status()
+        self._listener: Callable[[Status], object] = lambda status: None
+        self._indexer: Indexer | None = None
+        self._error: str | None = None
+        self._causes: list[ArchiveError] = []
+        self._look = False  # whether the files have to be looked at again
+        self._whole = False  # whether the view has what the clones add
         self._takeovers = 0
-        self._updater = Updater(archive.workspace.entry, archive.workspace.paths, follow=follow)
+        self._wake, self._stopped = threading.Event(), False
+        self._begin()
+        self._watch = archive.watch(self._look_again) if follow else None
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
 
     def close(self) -> None:
-        self._updater.stop()
+        self._stopped = True
+        self._wake.set()
+        if self._watch:
+            self._watch.close()
+        self._thread.join(_TICK)  # it may be waiting for git, or for another copy's lock
+        if indexer := self._indexer:
+            indexer.close()
 
-    @property
-    def error(self) -> str | None:
-        error = self._updater.error or self._problem
-        return error and self.archive.workspace.named(error)
-
-    @property
-    def progress(self) -> float:
-        status = self.archive.view.index.status
-        return status.done / status.total if status.total else 0.0
+    def listen(self, listener: Callable[[Status], object]) -> None:
+        """Have each new status told, from another thread, beginning with the present one."""
+        self._listener = listener
+        listener(self.status)
 
     def reload(self, cause: ArchiveError) -> None:
         """Index again, because the archive changed under the index or the index is damaged."""
-        workspace = self.archive.workspace
-        if isinstance(cause, DamagedIndexError) and not self._updater.busy:
-            workspace.entry.discard()
-        self._updater.check_now()
+        self._causes.append(cause)
+        self._look_again()
 
-    def advance(self) -> bool:
-        """Move the archive on to the newest generation of its index; say whether there was anything new."""
-        archive, was_indexing = self.archive, self.indexing
-        busy, old = self._updater.busy, archive.view.index
-        build = archive.workspace.entry.build()
+    def poke(self) -> None:
+        """Take up whatever another copy has indexed meanwhile. It is cheap enough to call on every key."""
+        self._wake.set()
+
+    def _look_again(self) -> None:
+        self._look = True
+        self._wake.set()
+
+    def _run(self) -> None:
+        began = time.monotonic()
+        while not self._stopped:
+            self._wake.clear()
+            self._tend_indexer()
+            try:
+                status = self._advance()
+            except DamagedIndexError as error:
+                self.reload(error)
+                self._keep_going(stalled=True)
+                status = self.status._replace(indexing=not self._error, error=self._error)
+            except ArchiveError as error:
+                self._error = str(error)
+                status = self.status._replace(indexing=False, error=self._error)
+            if status != self.status and not self._stopped:
+                self.status = status
+                self._listener(status)
+            eager = time.monotonic() - began < _EAGER_SECONDS or not (status.totals and status.totals.threads)
+            self._wake.wait((_EAGER_TICK if eager else _TICK) if status.indexing else None)
+
+    def _tend_indexer(self) -> None:
+        if self._indexer and self._indexer.has_ended():
+            self._error, self._indexer = self._indexer.close(), None
+        if self._look and not self._indexer and self._takeovers <= _MOST_TAKEOVERS:
+            self._look = False
+            if self._causes:
+                self.archive.recover(self._causes[-1])
+                self._causes.clear()
+            self._whole = self._whole and self.archive.landing.is_current()
+            self._begin()
+
+    def _begin(self) -> None:
+        """Start indexing, if the index does not hold the files as they are."""
+        archive, workspace = self.archive, self.archive.workspace
         try:
-            status = old.status_now() if build == old.build else None
-            fresh = build is not None and (status is None or status[:3] != old.status[:3])
-            old.status = old.status if fresh or status is None else status
-            if fresh:
-                archive.view, self._linked = View(Index(build, pinned=False), archive.marks), not archive.clones
-            elif not self._linked and not busy:  # a step of its own, so that a long history delays no row
-                self._linked = fresh = True
-                archive.view = archive.linked(old)
-        except DamagedIndexError as error:
-            self.reload(error)
-            return False
+            self._error, archive.indexed = None, archive.on_disk()
         except ArchiveError as error:
-            self._problem = str(error)
-        unfinished = not (archive.view.index.status.complete or self.error)
-        self.indexing = busy or unfinished
-        self._keep_going(stalled=unfinished and not busy)
-        self.was_usable = self.was_usable or (archive.view.index.status.complete and not self.indexing)
-        return fresh or self.indexing != was_indexing
+            self._error, archive.indexed = str(error), None
+            return
+        if not workspace.entry.is_fresh(archive.indexed, bodies=True) and not self._stopped:
+            self._indexer = Indexer(workspace.entry, workspace.paths)
+
+    def _advance(self) -> Status:
+        """Move the archive on to the newest generation of its index."""
+        archive, before, busy = self.archive, self.archive.view, self._indexer is not None
+        index, build = before.index, archive.workspace.entry.build()
+        now = index.status_now() if build == index.build else None
+        if build is not None and (now is None or now[:3] != index.status[:3]):
+            archive.view, self._whole = View(Index(build, pinned=False), archive.marks), False
+            now = archive.view.index.status
+        now = now or index.status
+        # With clones this is a step of its own, so that a long history delays no row.
+        if now.complete and not self._whole and (archive.view is before or not archive.landing.clones):
+            archive.view, self._whole = archive.whole_view(archive.view.index), True
+        self._keep_going(stalled=not (now.complete or busy or self._error))
+        indexing = busy or not (self._whole or self._error)
+        error = self._error or (self._watch and self._watch.problem)
+        changed = archive.view is not before or self.status.totals is None
+        return Status(
+            view=self.status.view + changed,
+            indexing=indexing,
+            threaded=bool(now.complete),
+            progress=now.done / now.total if now.total else 0,
+            totals=archive.totals() if changed else self.status.totals,
+            warnings=tuple(archive.warnings),
+            error=archive.workspace.named(error) if error else None,
+            usable=self.status.usable or (bool(now.complete) and not indexing),
+        )
 
     def _keep_going(self, *, stalled: bool) -> None:
         """Take over from another copy that began to index and stopped. An upgrade under a running app never ends."""
-        self._takeovers = self._takeovers + stalled if self.indexing else 0
+        self._takeovers = self._takeovers + stalled if self.status.indexing else int(stalled)
         if self._takeovers > _MOST_TAKEOVERS:
-            self._problem = "the index keeps being replaced, perhaps by another version of mxbrowse; start again"
+            self._error = "the index keeps being replaced, perhaps by another version of mxbrowse; start again"
         elif stalled:
-            self._updater.check_now()
+            self._look_again()

@@ -2,14 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from statistics import median
 
 from msgspec import Struct
 
 from mxbrowse.archive.results import Results
-from mxbrowse.model.bots import is_bot
+from mxbrowse.dialects import is_bot
+from mxbrowse.index.tables import listing
 
 _TOP = 10
 _DAY = 24 * 60 * 60
@@ -43,16 +44,19 @@ class Overview(Struct, frozen=True):
     median_seconds_to_first_review: float | None
     median_seconds_to_merge: float | None
     skipped: list[Skipped]
+    misread: int
+    deleted: int
 
 
-def overview(results: Results, bot_names: Collection[str]) -> Overview:
-    index, merged = results.view.index, results.view.merged()
+def overview(results: Results, bot_names: Collection[str], named: Callable[[str], str]) -> Overview:
+    """`named` gives a file the name that the user knows it by."""
+    index, corrected = results.view.index, results.view.states()
     kinds, states, authors, committers, reviewers, bots = (Counter[str]() for _ in range(6))
     days = Counter[int]()
     to_review, to_merge = [], []
     robot = cache(lambda name: is_bot(name, bot_names))
-    for id, thread, activity in index.activity(results.ids):
-        state = "merged" if id in merged else thread.state
+    for id, thread, activity in listing.activity(index, results.ids):
+        state = corrected.get(id, thread.state)
         kinds[thread.kind] += 1
         states[state] += 1
         if thread.author and not robot(thread.author):
@@ -79,7 +83,7 @@ def overview(results: Results, bot_names: Collection[str]) -> Overview:
     months = Counter[str]()
     for date, events in by_day.items():
         months[date[:-3]] += events
-    totals = index.totals(results.ids)
+    totals = listing.totals(index, results.ids)
     return Overview(
         totals.messages + totals.duplicates,
         totals.duplicates,
@@ -92,10 +96,12 @@ def overview(results: Results, bot_names: Collection[str]) -> Overview:
         _top(authors or committers),
         _top(reviewers),
         _top(bots),
-        [Count(*file) for file in index.discussed_files(results.ids, _TOP)],
+        [Count(*file) for file in listing.discussed_files(index, results.ids, _TOP)],
         median(to_review) if to_review else None,
         median(to_merge) if to_merge else None,
-        [Skipped(*file) for file in index.remarks().skipped],
+        [Skipped(named(file), why) for file, why in index.remarks().skipped],
+        totals.misread,
+        index.deleted(),
     )
 
 

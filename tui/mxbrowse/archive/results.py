@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import overload
 
+from mxbrowse.archive.marking import Change
 from mxbrowse.archive.view import View
-from mxbrowse.index.database import EACH, each
 from mxbrowse.index.reader import KINDS
+from mxbrowse.index.tables import listing
 from mxbrowse.model import Summary, Thread, ThreadKind
 from mxbrowse.query.syntax import Query
 
@@ -53,7 +54,7 @@ class Results(Sequence[Summary]):
     def threads(self) -> Iterator[Thread]:
         """Each thread whole, read from the archive as it is reached."""
         for id, summary in zip(self.ids, self, strict=True):
-            if thread := self.view.thread(id, summary.key):
+            if thread := self.view.thread(id, summary):
                 yield thread
 
     def counts(self) -> dict[ThreadKind, int]:
@@ -65,16 +66,11 @@ class Results(Sequence[Summary]):
         return self._with(array("I", [id for id in self.ids if known[id] in wanted]))
 
     def only(self, keys: Collection[str]) -> "Results":
-        wanted = set(self.view.index.ids(f"SELECT id FROM keys WHERE key IN {EACH}", each(keys)))
+        wanted = set(listing.ids_of(self.view.index, keys))
         return self._with(array("I", filter(wanted.__contains__, self.ids)))
 
-    def digests(self) -> dict[str, tuple[int, int]]:
-        """By key, what changes when a thread gains a message or a half-written one grows."""
-        rows = self.view.index.rows(f"SELECT key, messages, digest FROM threads WHERE id IN {EACH}", each(self.ids))
-        return {key: (messages, digest) for key, messages, digest in rows}
-
     def position(self, key: str) -> int | None:
-        id = self.view.index.id_of(key)
+        id = self.view.id_of(key)
         return self.ids.index(id) if id is not None and id in self.ids else None
 
     def next_unread(self, after: int) -> int | None:
@@ -89,6 +85,6 @@ class Results(Sequence[Summary]):
             None,
         )
 
-    def mark_read(self, read: bool = True) -> dict[str, bytes]:
-        """Returns what changed, for `Marks.see` to undo."""
-        return self.view.marks.see(self.view.message_marks(self.ids), seen=read)
+    def mark_read(self, read: bool = True) -> Change:
+        """Returns what changed, for `Archive.undo`."""
+        return self.view.marking.set_read(self.ids, read)

@@ -15,28 +15,16 @@ _SEQUENCE = re.compile(
 )
 _LINE_END = re.compile("[\r\u2028\u2029]")
 _SAFE_ASCII = b"\t\n" + bytes(range(0x20, 0x7F))
-_TOKEN = re.compile(
-    r"((?:reply|unsub)(?:\+|%2[Bb]))[\w-]{1,300}(?=(?:@|%40| at )reply\.)"
-    r"|(notifications(?:/|%2[Ff])(?:unsubscribe(?:-auth)?|beacon)(?:/|%2[Ff])(?:one-click(?:/|%2[Ff]))?"
-    r"|email_token=)[\w=-]+"
-)
-_RUN_OF_FOUR = re.compile(r"(.)\1{3}")
 
 
 def clean(text: str) -> str:
-    """Text with `\\n` line ends, no control sequence or bidi override, and no personal reply token."""
+    """Text with `\\n` line ends, and no control sequence or bidi override."""
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     # On ASCII, deleting what is safe finds the rest several times faster than a pattern does.
     if text.encode().translate(None, _SAFE_ASCII) if text.isascii() else _ANY_UNSAFE.search(text):
         text = _SEQUENCE.sub("", _LINE_END.sub("\n", text))
-    if _may_hold_token(text):
-        text = _TOKEN.sub(lambda token: f"{token[1] or token[2]}REDACTED", text)
     return text
-
-
-def _may_hold_token(text: str) -> bool:
-    return "reply." in text or "notifications" in text
 
 
 def spelled_out(text: str) -> str:
@@ -46,7 +34,7 @@ def spelled_out(text: str) -> str:
 
 def one_line(text: str) -> str:
     """A title or name: clean, of bounded length, with each run of whitespace as one space."""
-    if text.isprintable() and "  " not in text and not _may_hold_token(text):
+    if text.isprintable() and "  " not in text:
         return text.strip()[: limits.TITLE_CHARS]
     return " ".join(clean(text[: 4 * limits.TITLE_CHARS]).split())[: limits.TITLE_CHARS]
 
@@ -62,13 +50,8 @@ def squeeze(text: str) -> str:
     return "".join(text.split())
 
 
-def damage(text: str) -> str:
-    """Text as a search page prints it: each run of four equal characters is deleted."""
-    return _RUN_OF_FOUR.sub("", text)
-
-
 def short_hash(text: str) -> str:
-    """A stable name for a text. Thread keys are made of these and marks are stored by key, so it must not change."""
+    """A stable name for a text. Thread keys and message ids are made of these, so it must not change."""
     return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -6,17 +6,23 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from mxbrowse.archive import Archive
+from mxbrowse.archive import Archive, Live, clear_cache
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, QueryError, reason
 from mxbrowse.base.text import one_line
 from mxbrowse.cli import options, printing
-from mxbrowse.index import cache
 from mxbrowse.query.syntax import parse
 from mxbrowse.user import config
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if sys.stderr is None:  # it was closed, and `print` would write to standard output in its place
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        printing.say("standard output is closed")
+        return 1
+    if sys.stdin is None:
+        sys.stdin = open(os.devnull)  # noqa: SIM115
     args = options.parse(sys.argv[1:] if arguments is None else arguments)
     try:
         _run(args)
@@ -45,7 +51,7 @@ def _run(args: Namespace) -> None:
         print(options.completion(args.completion), flush=True)
         return
     if args.clear_cache:
-        printing.say(f"cleared {cache.clear(folders.cache()) / 1e6:,.1f} MB from {folders.cache()}")
+        printing.say(f"cleared {clear_cache(folders.cache()) / 1e6:,.1f} MB from {folders.cache()}")
     paths = [*args.paths, *([str(folders.sample())] if args.demo else [])]
     if not paths:
         return
@@ -53,16 +59,16 @@ def _run(args: Namespace) -> None:
     browsing = sys.stdout.isatty() and not (args.format or args.stats or args.limit is not None)
     if not browsing and (problems := parse(args.query, settings.searches).problems):
         raise QueryError(problems[0])
-    with Archive(paths, cache=not args.no_cache, git=args.git, saved=settings.searches) as archive:
+    with Archive(
+        paths, cache=not args.no_cache, git=args.git, saved=settings.searches, bots=settings.bot_names
+    ) as archive:
         if browsing:
             _browse(archive, args, settings)
         else:
-            printing.run(archive, args, settings.bot_names)
+            printing.run(archive, args)
 
 
 def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
-    from mxbrowse.archive.live import Live
-
     if not sys.stdin.isatty():  # mail came that way, so keys have to come from the terminal itself
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), 0)
     names = [os.path.basename(os.path.abspath(path)) if path != "-" else "standard input" for path in args.paths]

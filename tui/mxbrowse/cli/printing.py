@@ -6,20 +6,16 @@ import os
 import shlex
 import stat
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from mxbrowse import export
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 from mxbrowse.base.errors import ArchiveError, ChangedError, DamagedIndexError
 from mxbrowse.base.text import one_line
 from mxbrowse.query.syntax import in_bodies, parse
-from mxbrowse.sources.survey import stamp, survey
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -51,7 +47,7 @@ def say(text: str) -> None:
     print(f"{erase}mxbrowse: {one_line(text)}", file=sys.stderr)
 
 
-def run(archive: Archive, args: Namespace, bots: Collection[str]) -> None:
+def run(archive: Archive, args: Namespace) -> None:
     _refuse_own_output(archive, args)
     said: list[str] = []
     for may_retry in (True, False):
@@ -64,18 +60,18 @@ def run(archive: Archive, args: Namespace, bots: Collection[str]) -> None:
                     said.append(warning)
                     say(warning)
             if args.stats:
-                _write_stats(archive, results, args.format, bots, out)
+                _write_stats(archive, results, args.format, out)
             else:
                 export.write(args.format or "table", archive, results, out)
             break
         except (DamagedIndexError, ChangedError) as error:
-            _distrust(archive, error)
+            cause = archive.recover(error)
             if out.begun or not may_retry:
-                raise ArchiveError(f"{archive.workspace.named(str(error))}; run the command again") from None
+                raise ArchiveError(f"{cause}; run the command again") from None
     if not results and args.limit != 0 and sys.stderr.isatty() and (wider := in_bodies(results.query)):
         say(f"no title or person matches; to search the text, use --query {shlex.quote(wider)}")
     if args.follow:
-        _follow(archive, args)
+        _follow(archive, args, archive.fingerprints(archive.search(args.query)))
 
 
 def _refuse_own_output(archive: Archive, args: Namespace) -> None:
@@ -87,12 +83,11 @@ def _refuse_own_output(archive: Archive, args: Namespace) -> None:
         return
     if not stat.S_ISREG(status.st_mode):
         return
-    same = (
-        found.path
-        for found in survey(archive.workspace.paths, str(archive.workspace.root))
-        if found.stamp == stamp(status) and (found.named or status.st_size or args.follow)
-    )
-    if name := "standard input" if from_input else next(same, None):
+    if (
+        name := "standard input"
+        if from_input
+        else archive.file_like(status, named_only=not (status.st_size or args.follow))
+    ):
         raise ArchiveError(f"{name}: is part of the archive, so the output cannot go there")
 
 
@@ -110,39 +105,29 @@ def _update(archive: Archive, args: Namespace) -> None:
         gc.enable()
 
 
-def _distrust(archive: Archive, error: ArchiveError) -> None:
-    """If the files look unchanged and yet disagree with the index, no later run would mend it."""
-    if isinstance(error, DamagedIndexError) or archive.is_current():
-        archive.workspace.entry.condemn(archive.view.index.build)
-
-
-def _write_stats(archive: Archive, results: Results, format: str | None, bots: Collection[str], out: _Output) -> None:
-    from mxbrowse.archive.overview import Skipped, overview
+def _write_stats(archive: Archive, results: Results, format: str | None, out: _Output) -> None:
     from mxbrowse.export.stats import lines
 
-    figures = overview(results, bots)
-    skipped = [Skipped(archive.workspace.named(entry.file), entry.reason) for entry in figures.skipped]
-    figures = msgspec.structs.replace(figures, skipped=skipped)
+    figures = archive.overview(results)
     out.write((msgspec.json.encode(figures) if format == "jsonl" else "\n".join(lines(figures)).encode()) + b"\n")
     out.flush()
 
 
-def _follow(archive: Archive, args: Namespace) -> None:
-    """Print each matching thread again whenever its mail changes."""
-    from mxbrowse.index.background import FOLLOW_SECONDS
-
-    known, behind = archive.search(args.query).digests(), False
-    while True:
-        time.sleep(FOLLOW_SECONDS)
-        if archive.is_current() and not behind:
-            continue
-        _update(archive, args)
-        try:
-            results = archive.search(args.query)
-            now = results.digests()
-            changed = results.only({key for key, digest in now.items() if known.get(key) != digest})
-            export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False)
-            known, behind = now, False
-        except (DamagedIndexError, ChangedError) as error:
-            _distrust(archive, error)
-            behind = True
+def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None:
+    """Print each matching thread again whenever it changes. A file that is away, as in a rotation, is waited for."""
+    problem = None
+    for _ in archive.changes():
+        for may_retry in (True, False) if problem or not archive.is_current() else ():
+            try:
+                _update(archive, args)
+                results = archive.search(args.query)
+                now = archive.fingerprints(results)
+                changed = results.only({key for key, fingerprint in now.items() if known.get(key) != fingerprint})
+                export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False)
+                known, problem = now, None
+                break
+            except ArchiveError as error:
+                cause = archive.recover(error)
+                if not may_retry and cause != problem:
+                    problem = cause
+                    say(f"{cause}; still following")

@@ -2,8 +2,11 @@
 
 import re
 
+from msgspec.structs import replace
+
 from mxbrowse.base.text import one_line, trim
 from mxbrowse.model import Commit
+from mxbrowse.model.notes import Reading
 from mxbrowse.sources.headers import sender
 
 TRAILER = re.compile(r"(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+|Fixes|Link|Closes|Cc|CC): \S")
@@ -26,6 +29,7 @@ def person(value: str | None) -> str | None:
     return name or address
 
 
-def key(repo: str | None, sha: str) -> str:
-    """The key of a commit's own thread."""
-    return f"{repo or 'commit'}@{sha[:12]}"
+def in_own_thread(reading: Reading, sha: str) -> Reading:
+    """A reading in the thread of one commit."""
+    key = f"{reading.repo or 'commit'}@{sha[:12]}"
+    return replace(reading, home=key.lower(), key=key, label=sha[:7])

@@ -1,11 +1,14 @@
 """People's own mail, and any message that no other dialect knows."""
 
 import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from mxbrowse.base.text import short_hash, trim
-from mxbrowse.dialects.footers import split_github_footer, without_bot_footer, without_cut_footer
 from mxbrowse.model import Event, Message
 from mxbrowse.model.notes import Reading, Trust
+from mxbrowse.snippets.damage import without_cut_footer
 
 _REPLY = re.compile(r"(?:(\[[^]]{1,40}\] )?(?:re|aw|sv|antw|回复|答复)(?:\[\d+\]| ?)[:：] ?)+", re.I)
 
@@ -19,33 +22,26 @@ def bare_subject(subject: str) -> str:
     return rest if rest.startswith(tag) else tag + rest
 
 
-def _words(message: Message) -> str:
-    """Forges also send mail about no pull request, such as a failed build or a release, under the same footers."""
-    address = message.address or ""
-    if message.problem or not address.startswith(("notifications@", "git@")):
-        return message.text
-    return without_bot_footer(message.text) if address.startswith("git@") else split_github_footer(message.text)[0]
-
-
 def event(message: Message) -> Event:
-    snippet = message.form == "snippet"
-    body, whole = without_cut_footer(message.text, message.text) if snippet else (trim(_words(message)), True)
     return Event(
         "mail",
         message.sender,
         message.date,
-        body,
-        truncated=not whole,
+        trim(message.text),
         action=message.problem and f"could not be parsed: {message.problem}",
         markdown=False,
-        snippet=snippet,
         attachments=message.attachments,
+        address=message.address,
     )
 
 
 def read(message: Message) -> Reading:
     title = bare_subject(message.subject)
-    # A snippet has no reply headers, so its subject is all there is to thread it by.
-    home = f"mail:{short_hash(title)}" if message.form == "snippet" and title else None
-    trust = Trust.STATED if title == message.subject else Trust.GUESSED
-    return Reading("mail", (event(message),), title, trust, home=home)
+    return Reading("mail", (event(message),), title, Trust.STATED if title == message.subject else Trust.GUESSED)
+
+
+def read_snippet(message: Message, footers: Sequence[str]) -> Reading:
+    """A snippet has no reply headers, so its subject is all there is to thread it by."""
+    body, whole = without_cut_footer(message.text, message.text, footers)
+    reading, cut = read(message), replace(event(message), body=body, truncated=not whole, snippet=True)
+    return replace(reading, events=(cut,), home=f"mail:{short_hash(reading.title)}" if reading.title else None)

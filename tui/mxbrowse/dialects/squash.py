@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from mxbrowse.base.text import one_line
 from mxbrowse.dialects import commits
+from mxbrowse.dialects.protocol import Dialect
 from mxbrowse.model import Commit, Event, Message
 from mxbrowse.model.notes import Reading
 
@@ -37,3 +38,6 @@ def _commit(bullet: str) -> Commit:
     signer = next((line.partition(": ")[2] for line in trailers if line.lower().startswith("signed-off-by")), None)
     message = "\n".join(line for line in lines if not commits.TRAILER.match(line))
     return replace(commits.commit(None, subject, signer), role="proposed", message=message, trailers=trailers)
+
+
+DIALECT = Dialect("squash", read)

@@ -5,8 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
-    from mxbrowse.archive import Archive
-    from mxbrowse.archive.results import Results
+    from mxbrowse.archive import Archive, Results
 
 # Each format is the module of that name, with the extension of its files.
 FORMATS = {"table": "txt", "jsonl": "jsonl", "markdown": "md", "csv": "csv", "mbox": "mbox"}

@@ -5,8 +5,7 @@ import csv
 from datetime import datetime
 from typing import BinaryIO
 
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 
 _THREAD = {"key": "key", "thread_kind": "kind", "repo": "repo", "number": "number", "title": "title", "state": "state"}
 _EVENT = ("kind", "id", "author", "date", "path", "line", "discussion", "truncated", "edited", "removed", "url", "body")

@@ -4,8 +4,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 from mxbrowse.model import Thread
 
 _THREAD = (
@@ -24,7 +23,7 @@ _THREAD = (
 )
 _EVENT = (
     "kind", "id", "author", "date", "body", "earlier", "url", "truncated", "edited", "removed",
-    "path", "line", "hunk", "discussion", "action",
+    "path", "line", "hunk", "discussion", "action", "message_id", "address",
 )  # fmt: skip
 _COMMIT = ("sha", "subject", "author", "branch", "role", "link", "evidence", "trailers")
 

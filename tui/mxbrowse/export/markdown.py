@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 from mxbrowse.model import Commit, Event, Thread
 from mxbrowse.model.wording import action, flags
 from mxbrowse.threads import discussions

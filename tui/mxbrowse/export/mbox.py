@@ -7,8 +7,7 @@ from email.header import Header
 from pathlib import Path
 from typing import BinaryIO
 
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 from mxbrowse.base import limits
 from mxbrowse.model import Mail
 from mxbrowse.sources import headers, mbox
@@ -31,8 +30,8 @@ def write(archive: Archive, results: Results, out: BinaryIO) -> None:
 
 
 def _entry(archive: Archive, mail: Mail, title: str) -> bytes:
-    raw, separator = archive.raw(mail), archive.separator(mail)
-    if archive.view.index.source(mail.origin.source).form in ("digest", "log"):
+    separator, raw, headed = archive.original(mail, whole=True)
+    if not headed:
         raw = f"Subject: {Header(title).encode()}\nContent-Type: text/plain; charset=utf-8\n\n".encode() + raw
     dated = headers.separator_date(separator)
     # `mailbox` escapes only `From `, which cannot be undone; with every level escaped first, it finds none left.

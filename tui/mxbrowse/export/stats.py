@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mxbrowse.archive.overview import Overview, duration
+from mxbrowse.archive import Overview, duration
 
 
 def lines(figures: Overview) -> Iterator[str]:
-    for name in ("read", "duplicates", "unreadable", "threads"):
+    for name in ("read", "duplicates", "unreadable", "misread", "deleted", "threads"):
         yield f"{name:<12}{getattr(figures, name):,}"
     for name, counts in (("kinds", figures.kinds), ("states", figures.states)):
         yield f"{name:<12}" + ", ".join(f"{value:,} {key}" for key, value in counts.items())

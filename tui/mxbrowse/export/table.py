@@ -4,8 +4,7 @@ from typing import BinaryIO
 
 from rich.cells import cell_len, set_cell_size
 
-from mxbrowse.archive import Archive
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Archive, Results
 from mxbrowse.model import Summary
 
 _NAMES = ("STATE", "THREAD", "UPDATED", "MSGS", "AUTHOR", "TITLE")

@@ -11,14 +11,14 @@ from zlib import crc32
 import msgspec
 from msgspec.structs import replace
 
+from mxbrowse import dialects
 from mxbrowse.base import atomic
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import clean, one_line, trim
 from mxbrowse.dialects import commits
-from mxbrowse.index import cache
 from mxbrowse.model import Commit, diffs
+from mxbrowse.model.notes import Claim
 from mxbrowse.sources.mime import decode
-from mxbrowse.threads import links
 
 _SPEC = re.compile(r"([\w.-]+/[\w.-]+)=(.+)")
 _HASH = re.compile(r"[0-9a-f]{7,64}")
@@ -38,7 +38,7 @@ class Logged(NamedTuple):
     sha: str
     subject: str
     author: str
-    claims: list[links.Claim]
+    claims: list[Claim]
 
 
 class Clone:
@@ -49,9 +49,20 @@ class Clone:
         self.folder: str = os.path.expanduser(named[2]) if named else spec
         if not os.path.isdir(self.folder):
             raise ArchiveError(f"{self.folder}: no such folder")
-        self._git_folder = self._git("rev-parse", "--absolute-git-dir").strip()
-        self._head = self._git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip()
-        self.branch = one_line(self._git("symbolic-ref", "--quiet", "--short", "HEAD", check=False)) or None
+        self.git_folder = self._git("rev-parse", "--absolute-git-dir").strip()
+        self.common_folder = os.path.join(self.folder, self._git("rev-parse", "--git-common-dir").strip())
+
+    @property
+    def branch(self) -> str | None:
+        return one_line(self._git("symbolic-ref", "--quiet", "--short", "HEAD", check=False)) or None
+
+    def state(self) -> str:
+        """Changes when the history of HEAD does. Deepening a shallow clone adds history without moving HEAD."""
+        shallow = Path(self.common_folder, "shallow")
+        return f"{self._head()}:{shallow.exists() and shallow.stat().st_mtime_ns}"
+
+    def _head(self) -> str:
+        return self._git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip()
 
     def _git(self, *arguments: str, check: bool = True) -> str:
         inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
@@ -70,31 +81,26 @@ class Clone:
             raise ArchiveError(f"{self.folder}: {one_line(said).partition(' (or any')[0]}")
         return decode(done.stdout)
 
-    def history(self, cache_root: Path) -> list[Logged]:
-        """The commits in the history of HEAD that name a number, oldest first. Other branches hold backports."""
-        if not self._head:
+    def history(self, stored_at: Path | None, version: str) -> list[Logged]:
+        """The commits in the history of HEAD that name a thread, oldest first. Other branches hold backports."""
+        if not (head := self._head()):
             return []
-        # Deepening a shallow clone adds history without moving HEAD.
-        shallow = Path(self._git_folder, "shallow")
-        state = f"{cache.version()}:{self._head}:{shallow.exists() and shallow.stat().st_mtime_ns}"
+        state = f"{version}:{self.state()}"
         with suppress(OSError, ValueError):
-            stored = self._history_file(cache_root).read_bytes()
+            stored = stored_at.read_bytes() if stored_at else b""
             known, logged = msgspec.msgpack.decode(stored[16:], type=tuple[str, list[Logged]])
             if known == state and stored[:16] == _fingerprint(stored[16:]):
                 return logged
         logged = []
-        log = self._git(*_LOG, _FORMAT, "--reverse", "--fixed-strings", "--grep=#", self._head, "--")
-        for record in log.split("\0")[:-1]:
+        for record in self._git(*_LOG, _FORMAT, "--reverse", head, "--").split("\0")[:-1]:
             sha, author, subject, message = (*record.lstrip("\n").split("\n", 3), "", "")[:4]
-            if claims := links.claims(subject.strip(), message):
+            if claims := dialects.claims(Commit(sha, subject.strip(), message=message)):
                 logged.append(Logged(sha, one_line(subject), one_line(author), claims))
+        content = msgspec.msgpack.encode((state, logged))
         with suppress(OSError):
-            content = msgspec.msgpack.encode((state, logged))
-            atomic.write(self._history_file(cache_root), lambda file: file.write(_fingerprint(content) + content))
+            if stored_at:
+                atomic.write(stored_at, lambda file: file.write(_fingerprint(content) + content))
         return logged
-
-    def _history_file(self, cache_root: Path) -> Path:
-        return cache.prepare(cache_root, ["git", self._git_folder]) / "history"
 
     def detail(self, commit: Commit) -> Commit | None:
         """A commit with its real message and diff, if this clone has it."""

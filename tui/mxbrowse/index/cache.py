@@ -18,7 +18,7 @@ import msgspec
 
 from mxbrowse.base import atomic
 from mxbrowse.base.text import short_hash
-from mxbrowse.index import database
+from mxbrowse.index import database, tables
 from mxbrowse.sources.survey import stamp
 
 UNUSED_DAYS = 60
@@ -52,11 +52,15 @@ def code_stamps(package: Path) -> list[tuple[str, int, int]]:
     )
 
 
+def folder_for(root: Path, names: Sequence[str]) -> Path:
+    return root / short_hash("\0".join(sorted(names)))
+
+
 def prepare(root: Path, names: Sequence[str]) -> Path:
     """The private folder for something cached, marked as used now. Raises OSError if it cannot be written."""
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     root.chmod(0o700)
-    folder = root / short_hash("\0".join(sorted(names)))
+    folder = folder_for(root, names)
     folder.mkdir(mode=0o700, exist_ok=True)
     (folder / "used").touch(0o600)
     return folder
@@ -107,7 +111,7 @@ class Entry:
         self.discard()
         build = Path(tempfile.mkdtemp(prefix="build-", dir=self.folder))
         (build / database.NAME).touch(0o600)
-        database.create(build / database.NAME).close()
+        database.create(build / database.NAME, tables.SCHEMA).close()
         self._set_state(build)
         return build
 
@@ -165,7 +169,9 @@ def _is_sound(build: Path) -> bool:
     try:
         with closing(database.connect(build / database.NAME)) as db:
             copies = db.execute("SELECT file, spooled FROM sources WHERE spooled NOT NULL").fetchall()
-            intact = all(stamp(os.stat(file)) == spooled for file, spooled in copies)
+            intact = all(
+                stamp(os.stat(build / database.SPOOL / os.fsdecode(file))) == spooled for file, spooled in copies
+            )
             return intact and db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
     except (sqlite3.Error, OSError, ValueError):
         return False

@@ -2,17 +2,31 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 from zlib import crc32
 
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ChangedError, reason
-from mxbrowse.model import Message, Origin
+from mxbrowse.index.stores import STORES
+from mxbrowse.model import Origin
 from mxbrowse.model.notes import Note
+from mxbrowse.sources.store import Store
 
 Sources = Callable[[int], sources.Source]
 
 
-def extents(origins: Iterable[Origin], source_of: Sources) -> Iterator[tuple[Origin, sources.Form, bytes]]:
+class Original(NamedTuple):
+    """A message as it was sent. It is not cleaned: it may hold control characters and personal tokens."""
+
+    separator: bytes  # the line before it, if it came from an mbox
+    raw: bytes
+    headed: bool  # False for pasted text
+
+
+def extents(
+    origins: Iterable[Origin], source_of: Sources, *, whole: bool = False
+) -> Iterator[tuple[Origin, Store, bytes]]:
+    """Of a message past the size limit only the start is read, unless it is wanted `whole`."""
     for id, group in groupby(origins, lambda origin: origin.source):
         source = source_of(id)
         try:
@@ -21,19 +35,20 @@ def extents(origins: Iterable[Origin], source_of: Sources) -> Iterator[tuple[Ori
                     data = sources.load(file, origin.start, origin.size)
                     if crc32(data) != origin.checksum:
                         raise ChangedError(f"{source.name}: changed since it was read")
-                    yield origin, source.form, data
+                    yield origin, STORES[source.form], data + file.read(origin.size - len(data)) if whole else data
         except OSError as error:
             raise ChangedError(f"{source.name}: {reason(error)}") from None
 
 
-def messages(origins: Iterable[Origin], source_of: Sources) -> Iterator[tuple[Origin, Message, bytes]]:
-    """Each message, with its raw bytes."""
-    for origin, form, data in extents(origins, source_of):
-        yield origin, *sources.messages(form, data, origin.size)[origin.part]
-
-
 def notes(origins: Iterable[Origin], source_of: Sources) -> list[Note]:
-    """The finished notes of one thread, with their whole texts."""
-    return list(
-        dialects.finish([dialects.note(message, origin) for origin, message, _ in messages(origins, source_of)])
-    )
+    """Notes with their whole texts."""
+    found = []
+    for origin, store, data in extents(origins, source_of):
+        message, _ = store.messages(data, origin.size)[origin.part]
+        found.append(dialects.note(message, origin))
+    return found
+
+
+def original(origin: Origin, source_of: Sources, *, whole: bool) -> Original:
+    ((_, store, data),) = extents([origin], source_of, whole=whole)
+    return Original(store.original(data)[0], store.messages(data, origin.size)[origin.part][1], store.headed)

@@ -9,8 +9,10 @@ from pathlib import Path
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
 from mxbrowse.base.text import one_line
+from mxbrowse.index import database
 from mxbrowse.index.database import Remarks, encode
 from mxbrowse.index.scan import Span, checksum
+from mxbrowse.index.stores import STORES
 from mxbrowse.index.writer import Writer
 from mxbrowse.sources import Source, mbox, sniff
 from mxbrowse.sources.survey import Found, stamp
@@ -21,8 +23,8 @@ _JOB = 3 * MIB
 
 
 class Plan:
-    def __init__(self, db: sqlite3.Connection, found: Sequence[Found]) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, build: Path, found: Sequence[Found]) -> None:
+        self._db, self._build = db, build
         known = dict(db.execute("SELECT path, stamp FROM files"))
         self._changed = [file for file in found if known.pop(os.fsencode(file.path), None) != file.stamp]
         self._gone: list[bytes] = list(known)
@@ -56,8 +58,12 @@ class Plan:
                 kept = end
         return kept
 
-    def apply(self, writer: Writer, spool: Path) -> None:
-        """Take out of the index what is no longer true, and enter the spans that wait to be read."""
+    def apply(self, writer: Writer) -> list[str]:
+        """Take out of the index what is no longer true, and enter the spans that wait to be read.
+
+        Returns why any file in a folder was refused. That costs the file and no more, unless the user named it.
+        """
+        spool, refusals = self._build / database.SPOOL, []
         for path in self._gone:
             self._forget(writer, path)
         for found in self._changed:
@@ -68,22 +74,28 @@ class Plan:
                 if error.filename not in (found.path, path):
                     raise  # the cache is at fault, and not this file
                 remarks = Remarks([(one_line(found.path), reason(error))], [])
+            except ArchiveError as error:
+                if found.named:
+                    raise
+                refusals.append(str(error))
+                remarks = Remarks([(one_line(found.path), str(error).rpartition(": ")[2])], [str(error)])
             if found.named and remarks.skipped and not self._sources(path):
                 raise ArchiveError(": ".join(remarks.skipped[0]))
             said = encode(remarks) if remarks.skipped or remarks.warnings else None
             self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, found.stamp, said))
         self._sweep(spool)
+        return refusals
 
     def _sweep(self, spool: Path) -> None:
         """Remove the unpacked copies that nothing uses: of old files, of what is no mail, and of a killed run."""
         used = {file for (file,) in self._db.execute("SELECT file FROM sources WHERE spooled NOT NULL")}
         for copy in spool.glob("*"):
-            if os.fsencode(copy) not in used:
+            if os.fsencode(copy.name) not in used:
                 copy.unlink()
 
     def _sources(self, path: bytes) -> list[tuple[int, Source]]:
         rows = self._db.execute("SELECT id, name, file, form FROM sources WHERE path = ?", (path,))
-        return [(id, Source(*rest)) for id, *rest in rows]
+        return [(id, database.source(self._build, *rest)) for id, *rest in rows]
 
     def _forget(self, writer: Writer, path: bytes) -> None:
         for id, _ in self._sources(path):
@@ -99,7 +111,7 @@ class Plan:
     def _add(self, writer: Writer, found: Found, spool: Path) -> Remarks:
         path = os.fsencode(found.path)
         self._forget(writer, path)
-        unpacker = Unpacker(str(spool))
+        unpacker = Unpacker(str(spool), STORES)
         unpacker.add(one_line(found.path), found.path)
         if found.boxed and not unpacker.sources:
             unpacker.sources, unpacker.skipped = [Source(one_line(found.path), path, "mail")], []
@@ -108,7 +120,7 @@ class Plan:
             spooled = None if source.file == path else stamp(os.stat(source.file))
             row = self._db.execute(
                 "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)",
-                (path, source.name, source.file, source.form, spooled),
+                (path, source.name, os.path.basename(source.file) if spooled else path, source.form, spooled),
             )
             warnings += self._enter_spans(row.lastrowid or 0, source, 0)
         return Remarks(unpacker.skipped, unpacker.warnings or warnings)
@@ -126,12 +138,12 @@ class Plan:
                 whole = file.read(1) == b"\n"
                 cuts = mbox.cuts(file, start, cuts[1], git_dates=source.form == "patches")
         self._db.executemany(
-            "INSERT INTO spans VALUES (?, ?, ?, NULL)", zip([id] * len(cuts), cuts, cuts[1:], strict=False)
+            "INSERT INTO spans VALUES (?, ?, ?, NULL, 0)", zip([id] * len(cuts), cuts, cuts[1:], strict=False)
         )
         return [] if whole else [f"{source.name}: ends in the middle of a line, so it may be cut off"]
 
 
-def jobs(db: sqlite3.Connection) -> list[list[Span]]:
+def jobs(db: sqlite3.Connection, build: Path) -> list[list[Span]]:
     """The spans that wait, newest first as far as files' times and offsets tell, gathered into jobs of some size."""
     rows = db.execute(
         "SELECT id, name, file, form, start, end FROM spans JOIN sources ON source = id JOIN files USING (path) "
@@ -143,6 +155,6 @@ def jobs(db: sqlite3.Connection) -> list[list[Span]]:
         if room <= 0:
             gathered.append([])
             room = min(_JOB, _FIRST_JOB * 4 ** (len(gathered) - 1))
-        gathered[-1].append(Span(id, Source(name, file, form), start, end))
+        gathered[-1].append(Span(id, database.source(build, name, file, form), start, end))
         room -= end - start + _FIRST_JOB // 100
     return gathered if gathered[0] else []

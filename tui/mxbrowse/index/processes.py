@@ -1,66 +1,67 @@
-"""Starts helper processes.
+"""Starts helper processes, and talks to them.
 
 They are plain subprocesses: a `multiprocessing` pool cannot start under a running Textual app, and would run a
-script's top level again. Each has its own process group, so that Ctrl+C reaches only the parent, and each ends as soon
-as its standard input closes, so that none outlives a parent that was killed.
+script's top level again. Each has its own process group, so that Ctrl+C reaches only the parent, and each ends when
+its parent's end of their socket closes, so that none outlives a parent that was killed.
 """
 
 import gc
 import os
+import socket
 import subprocess
 import sys
-import threading
 from contextlib import suppress
-from typing import IO
 
 
-def start(module: str) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        process_group=0,
-    )
+class Channel:
+    """One end of a socket. Unlike a pipe, it takes in megabytes without the thread needing Python's lock again."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self.socket = end
+
+    def send(self, data: bytes) -> None:
+        """If the other end is gone, the next `receive` says so."""
+        with suppress(OSError):
+            self.socket.sendall(len(data).to_bytes(8))
+            self.socket.sendall(data)
+
+    def receive(self) -> bytes | None:
+        """The next thing sent, or None if the other end is gone."""
+        header = self._exactly(8)
+        return header and self._exactly(int.from_bytes(header))
+
+    def _exactly(self, size: int) -> bytes | None:
+        data = b""
+        with suppress(OSError):
+            while len(data) < size and (more := self.socket.recv(size - len(data), socket.MSG_WAITALL)):
+                data += more
+        return data if len(data) == size else None
 
 
-def stop(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.wait()
-    for pipe in (process.stdin, process.stdout):
-        if pipe:
-            with suppress(BrokenPipeError):
-                pipe.close()
+class Helper(Channel):
+    def __init__(self, module: str) -> None:
+        ours, theirs = socket.socketpair()
+        super().__init__(ours)
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", module],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                process_group=0,
+            )
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
 
-def send(pipe: IO[bytes] | None, data: bytes) -> None:
-    """If the other end is gone, the next `receive` from it says so."""
-    assert pipe
-    with suppress(BrokenPipeError):
-        pipe.write(len(data).to_bytes(8))
-        pipe.write(data)
-        pipe.flush()
+def start(module: str) -> Helper:
+    return Helper(module)
 
 
-def receive(pipe: IO[bytes] | None) -> bytes | None:
-    """The next thing sent, or None if the other end is gone."""
-    assert pipe
-    header = pipe.read(8)
-    data = pipe.read(int.from_bytes(header))
-    return data if len(header) == 8 and len(data) == int.from_bytes(header) else None
-
-
-def begin() -> bytes:
-    """In a helper: take its orders, and from then on live no longer than the parent."""
-    orders = receive(sys.stdin.buffer)
-    if orders is None:
-        os._exit(1)
-
-    def leave_with_parent() -> None:
-        os.read(0, 1)
-        os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+def parent() -> Channel:
+    """In a helper: the way to the process that started it."""
     gc.disable()  # indexing makes no reference cycles, and looking for them costs a tenth of its time
-    return orders
+    return Channel(socket.socket(fileno=0))

@@ -12,8 +12,10 @@ from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
 from mxbrowse.base.words import fold
 from mxbrowse.index.database import encode
+from mxbrowse.index.stores import STORES
 from mxbrowse.model import Origin, Record
 from mxbrowse.model.notes import Note, slim
+from mxbrowse.sources.store import Store
 from mxbrowse.threads.placement import names
 
 _BATCH = 32
@@ -31,13 +33,16 @@ class Row(Record, frozen=True):
     source: int
     start: int
     home: str | None  # None if the message is not settled
+    unfinished: bool
     note: bytes
     names: list[int]
+    whole: bytes | None  # the note with its texts, where finishing its thread may need them
 
 
 class Scanned(Record, frozen=True):
     rows: list[Row]
     checksums: list[int]  # one for each span
+    deleted: list[int]  # likewise
     texts: bytes  # what `body:` searches: a list, already encoded, with a text for each row
 
 
@@ -58,35 +63,40 @@ def scan(job: list[Span]) -> Scanned:
     rows: list[Row] = []
     texts: list[str] = []
     checksums: list[int] = []
+    deleted = [0] * len(job)
     extents = _extents(job, checksums)
     # One step at a time over many messages is quicker than every step on one: the code stays in the CPU's cache.
     while batch := list(islice(extents, _BATCH)):
-        read = [(origin, sources.messages(form, data, origin.size)) for origin, form, data in batch]
-        notes = [
-            dialects.note(message, replace(origin, part=part) if part else origin)
-            for origin, messages in read
-            for part, (message, _) in enumerate(messages)
-        ]
+        read = [(span, origin, store.messages(data, origin.size)) for span, origin, store, data in batch]
+        notes = []
+        for span, origin, messages in read:
+            for part, (message, _) in enumerate(messages):
+                if message.deleted:
+                    deleted[span] += 1
+                else:
+                    notes.append(dialects.note(message, replace(origin, part=part) if part else origin))
         texts += map(_searchable, notes)
-        rows += [
-            Row(
-                n.origin.source, n.origin.start, n.reading.home if n.settled else None, encode(slim(n)), hashed_names(n)
-            )
-            for n in notes
-        ]
-    return Scanned(rows, checksums, encode(texts))
+        rows += map(_row, notes)
+    return Scanned(rows, checksums, deleted, encode(texts))
 
 
-def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[Origin, sources.Form, bytes]]:
-    """The bytes of each message. Each span's checksum is appended to `checksums`."""
-    for span in job:
-        form = span.source.form
+def _row(note: Note) -> Row:
+    origin, unfinished = note.origin, note.reading.unfinished
+    home = note.reading.home if note.settled else None
+    whole = encode(note) if unfinished or home is None else None
+    return Row(origin.source, origin.start, home, unfinished, encode(slim(note)), hashed_names(note), whole)
+
+
+def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origin, Store, bytes]]:
+    """The bytes of each message, after the position of its span. Each span's checksum is appended to `checksums`."""
+    for at, span in enumerate(job):
+        store = STORES[span.source.form]
         try:
             with open(span.source.file, "rb", buffering=MIB // 4) as file:
                 checksums.append(checksum(file, span.start, span.end))
-                for start, size in sources.extents(file, form, span.start, span.end):
+                for start, size in store.extents(file, span.start, span.end):
                     data = sources.load(file, start, size)
-                    yield Origin(span.id, start, size, crc32(data)), form, data
+                    yield at, Origin(span.id, start, size, crc32(data)), store, data
         except OSError as error:
             raise ArchiveError(f"{span.source.name}: {reason(error)}") from None
 

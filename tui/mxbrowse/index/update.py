@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 
 from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.index import database, plan, summaries
+from mxbrowse.index import database, plan, tables
 from mxbrowse.index.cache import Entry
-from mxbrowse.index.workers import scan_all
+from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
 from mxbrowse.sources.survey import signature, survey
 
@@ -68,7 +68,7 @@ class _Run:
             db.execute("PRAGMA cache_size = -65536")
             db.execute("PRAGMA secure_delete = OFF")
             db.execute("PRAGMA wal_autocheckpoint = 4096")
-            changes = plan.Plan(db, self._found)
+            changes = plan.Plan(db, build, self._found)
             if not changes.keeps_most():
                 return False
             if changes or not db.execute("SELECT complete FROM meta").fetchone()[0]:
@@ -83,32 +83,37 @@ class _Run:
         return True
 
     def _thread(self, db: sqlite3.Connection, changes: plan.Plan, build: Path) -> None:
-        writer = Writer(db)
+        writer = Writer(db, build)
         db.execute("BEGIN")
-        changes.apply(writer, build / "spool")
+        refusals = changes.apply(writer)
         if self._found and not db.execute("SELECT 1 FROM sources").fetchone():
-            raise ArchiveError(f"{self._paths[0]}: no mail in this folder")
-        jobs = plan.jobs(db)
+            raise ArchiveError(next(iter(refusals), f"{self._paths[0]}: no mail in this folder"))
+        jobs = plan.jobs(db, build)
         total, done = sum(span.end - span.start for job in jobs for span in job), 0
         began = shown = time.monotonic()
-        with closing(scan_all(jobs)) as results:
-            for at, (job, scanned) in enumerate(results, 1):
+        with closing(Workers(jobs)) as workers:
+            for at, (job, scanned) in enumerate(workers.scanned(), 1):
                 writer.add(scanned)
-                read = [(checksum, span.id, span.start) for span, checksum in zip(job, scanned.checksums, strict=True)]
-                db.executemany("UPDATE spans SET checksum = ? WHERE source = ? AND start = ?", read)
+                db.executemany(
+                    "UPDATE spans SET checksum = ?, deleted = ? WHERE source = ? AND start = ?",
+                    [
+                        (*read, span.id, span.start)
+                        for span, *read in zip(job, scanned.checksums, scanned.deleted, strict=True)
+                    ],
+                )
                 done += sum(span.end - span.start for span in job)
                 self._report(done, total)
                 wait = min(_LONGEST_WAIT, (shown - began) * min(1, total / done - 1) / 2)
-                due = at <= _EAGER_JOBS or time.monotonic() - shown > wait
+                due = at <= _EAGER_JOBS or writer.is_full or time.monotonic() - shown > wait
                 if due and at < len(jobs):
-                    writer.settle()
+                    writer.settle(workers)
                     if at <= _EAGER_JOBS:  # so that the first rows on screen have their final states
-                        summaries.link(db)
+                        tables.derive(db)
                     _publish(db, False, done, total)
                     db.execute("BEGIN")
                     shown = time.monotonic()
-        writer.settle()
-        summaries.link(db)
+            writer.settle(workers)
+        tables.derive(db)
         _publish(db, True, 0, 0)
 
     def _index_bodies(self, db: sqlite3.Connection) -> None:

@@ -1,68 +1,127 @@
-"""Spreads the scanning of spans over the cores. Run as a module, this is one worker."""
+"""Spreads scanning and the building of threads over the cores. Run as a module, this is one worker."""
 
 import os
-import sys
+import threading
 from collections import deque
-from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Iterator
+from concurrent.futures import Future
+from itertools import count, islice
+from queue import PriorityQueue
 
 import msgspec
 
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.limits import MIB
 from mxbrowse.index import processes
+from mxbrowse.index.assemble import Pending, assemble
 from mxbrowse.index.database import encode
 from mxbrowse.index.scan import Scanned, Span, scan
+from mxbrowse.index.tables.part import Rows
+from mxbrowse.sources import Source
 
 # Below this, starting workers takes longer than the work.
 WORTH_WORKERS = 6 * MIB
 # One process writes the index, and it cannot keep up with more than this many.
 _MOST_WORKERS = 8
-_JOBS_AHEAD = 12
-_decode = msgspec.msgpack.Decoder(Scanned | str).decode
+_JOBS_AHEAD = 16
+# Threads are built before more is scanned, since the writer waits for them.
+_STOP, _ASSEMBLE, _SCAN = range(3)
+
+
+class _Scan(msgspec.Struct, tag=True):
+    job: list[Span]
+
+
+class _Assemble(msgspec.Struct, tag=True):
+    threads: list[Pending]
+    sources: dict[int, Source]
+
+
+_decode_task = msgspec.msgpack.Decoder(_Scan | _Assemble).decode
+_decode_scanned = msgspec.msgpack.Decoder(Scanned | str).decode
+_decode_rows = msgspec.msgpack.Decoder(Rows | str).decode
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def scan_all(jobs: list[list[Span]]) -> Generator[tuple[list[Span], Scanned], None, None]:
-    """Each job with its result, in order. The first is done here, since a worker takes a moment to start."""
-    if sum(span.end - span.start for job in jobs for span in job) < WORTH_WORKERS or len(jobs) == 1:
-        yield from ((job, scan(job)) for job in jobs)
-        return
-    first, *rest = jobs
-    with ExitStack() as stack:
-        workers = [processes.start(__name__) for _ in range(min(_cores(), _MOST_WORKERS, len(rest)))]
-        for worker in workers:
-            stack.callback(processes.stop, worker)
-        yield first, scan(first)
-        for at, worker in enumerate(workers):
-            processes.send(worker.stdin, encode(rest[at :: len(workers)]))
-        for at, job in enumerate(rest):
-            answer = processes.receive(workers[at % len(workers)].stdout)
-            result = _decode(answer) if answer else f"{job[0].source.name}: a process stopped while reading it"
+class Workers:
+    """Does the work of some jobs: in other processes if there is enough of it, else in this one."""
+
+    def __init__(self, jobs: list[list[Span]]) -> None:
+        self._jobs = jobs
+        self._tasks: PriorityQueue[tuple[int, int, bytes, Future[bytes | None]]] = PriorityQueue()
+        self._turn = count()
+        worth = sum(span.end - span.start for job in jobs for span in job) >= WORTH_WORKERS
+        size = min(_cores(), _MOST_WORKERS, len(jobs) - 1) if worth else 0
+        self._helpers = [processes.start(__name__) for _ in range(size)]
+        self._threads = [threading.Thread(target=self._drive, args=[helper], daemon=True) for helper in self._helpers]
+        self._up = False  # whether a worker has answered. Until then the writer is quicker by itself
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        for helper in self._helpers:
+            self._submit(_STOP, b"")
+            helper.stop()
+        for thread, helper in zip(self._threads, self._helpers, strict=True):
+            thread.join()
+            helper.socket.close()
+
+    def _submit(self, urgency: int, task: bytes) -> Future[bytes | None]:
+        answer: Future[bytes | None] = Future()
+        self._tasks.put((urgency, next(self._turn), task, answer))
+        return answer
+
+    def _drive(self, helper: processes.Helper) -> None:
+        while True:
+            urgency, _, task, answer = self._tasks.get()
+            if urgency == _STOP:
+                return
+            helper.send(task)
+            answer.set_result(helper.receive())
+
+    def scanned(self) -> Iterator[tuple[list[Span], Scanned]]:
+        """Each job with its result, in order. The first is done here, since a worker takes a moment to start."""
+        here = self._jobs[:1] if self._helpers else self._jobs
+        yield from ((job, scan(job)) for job in here)
+        submitted = ((job, self._submit(_SCAN, encode(_Scan(job)))) for job in self._jobs[len(here) :])
+        waiting = deque(islice(submitted, _JOBS_AHEAD))
+        while waiting:
+            job, answer = waiting.popleft()
+            waiting.extend(islice(submitted, 1))
+            data, self._up = answer.result(), True
+            result = _decode_scanned(data) if data else f"{job[0].source.name}: a process stopped while reading it"
             if isinstance(result, str):
                 raise ArchiveError(result)
             yield job, result
 
+    def assembled(self, batches: Iterator[tuple[list[Pending], dict[int, Source]]]) -> Iterator[Rows]:
+        if not self._up:
+            yield from (assemble(*batch) for batch in batches)
+            return
+        submitted = (self._submit(_ASSEMBLE, encode(_Assemble(*batch))) for batch in batches)
+        waiting = deque(islice(submitted, _JOBS_AHEAD))
+        while waiting:
+            waiting.extend(islice(submitted, 1))
+            data = waiting.popleft().result()
+            result = _decode_rows(data) if data else "a process stopped while building threads"
+            if isinstance(result, str):
+                raise ArchiveError(result)
+            yield result
+
 
 def _work() -> None:
-    """Results are sent from a thread, so that scanning goes on for a few jobs while the writer is busy."""
-    waiting: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(1) as sender:
-        for job in msgspec.msgpack.decode(processes.begin(), type=list[list[Span]]):
-            try:
-                answer = encode(scan(job))
-            except ArchiveError as error:
-                answer = encode(str(error))
-            waiting.append(sender.submit(processes.send, sys.stdout.buffer, answer))
-            if len(waiting) > _JOBS_AHEAD:
-                waiting.popleft().result()
+    writer = processes.parent()
+    while data := writer.receive():
+        task = _decode_task(data)
+        try:
+            writer.send(encode(scan(task.job) if isinstance(task, _Scan) else assemble(task.threads, task.sources)))
+        except ArchiveError as error:
+            writer.send(encode(str(error)))
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)  # the app and the writer go first
+    os.nice(10)  # the app and the writer go first
     _work()

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.index import cache
+from mxbrowse.index import cache, database, entries
+from mxbrowse.index.stores import STORES
 from mxbrowse.sources import survey
 
 # Folders of this name are removed unasked, so it is one that nobody would choose.
@@ -21,6 +22,7 @@ _PREFIX = "mxbrowse.scratch-"
 
 class Workspace:
     def __init__(self, paths: Sequence[str], *, cached: bool) -> None:
+        database.check_library()
         self.warnings: list[str] = []
         self._scratch: Path | None = None
         self._streams: dict[str, str] = {}
@@ -28,11 +30,11 @@ class Workspace:
             self.paths = [self._as_file(path) for path in paths]
             self.root = folders.cache().absolute() if cached and not self._streams else self._temporary() / "cache"
             try:
-                folder = cache.prepare(self.root, self.paths)
+                folder, self._held = entries.claim(self.root, self.paths)
             except OSError as error:
                 self.warnings.append(f"{self.root}: {reason(error)}; with no cache, each start will be slower")
                 self.root = self._temporary() / "cache"
-                folder = cache.prepare(self.root, self.paths)
+                folder, self._held = entries.claim(self.root, self.paths)
         except OSError as error:
             raise ArchiveError(f"cannot make a temporary folder: {reason(error)}") from None
         self.entry = cache.Entry(folder)
@@ -45,7 +47,11 @@ class Workspace:
             text = text.replace(copy, name)
         return text
 
+    def files(self) -> list[survey.Found]:
+        return survey.survey(self.paths, str(self.root))
+
     def close(self) -> None:
+        self._held.close()
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)
 
@@ -67,7 +73,7 @@ class Workspace:
             self._streams[copy] = name
             path = copy
         try:
-            survey.check(path)
+            survey.check(path, STORES)
         except ArchiveError as error:
             raise ArchiveError(self.named(str(error))) from None
         return os.path.realpath(path)

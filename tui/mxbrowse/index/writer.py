@@ -5,24 +5,32 @@ threading rules do not depend on order, so any sequence of batches ends in the s
 """
 
 import sqlite3
-from collections.abc import Iterable
-from itertools import groupby, islice
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
-from mxbrowse.index import loader, summaries
+from mxbrowse.base.limits import MIB
+from mxbrowse.index import database, tables
+from mxbrowse.index.assemble import Pending
 from mxbrowse.index.database import EACH, decode_note, each
 from mxbrowse.index.scan import Scanned, hashed_names
+from mxbrowse.index.workers import Workers
 from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
-from mxbrowse.threads.build import build
 from mxbrowse.threads.placement import place
 
-_BATCH = 8
+_BATCH = 500  # messages
+# The whole notes of the latest mail wait in memory until their threads are built, so that it is parsed only once.
+_HELD_BYTES = 128 * MIB
 
 
 class Writer:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, build: Path) -> None:
+        self._db, self._build = db, build
+        self._held: OrderedDict[int, bytes] = OrderedDict()  # by message
+        self._held_bytes = self._unsettled_bytes = 0
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
 
@@ -32,8 +40,14 @@ class Writer:
         db.execute("UPDATE meta SET next_message = ?", (first + len(rows),))
         numbered = list(enumerate(rows, first))
         db.executemany(
-            "INSERT INTO messages VALUES (?, ?, ?, ?)", [(id, r.source, r.start, r.note) for id, r in numbered]
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?)",
+            [(id, r.source, r.start, r.unfinished, r.note) for id, r in numbered],
         )
+        whole = {id: row.whole for id, row in numbered if row.whole}
+        size = sum(map(len, whole.values()))
+        self._held.update(whole)
+        self._held_bytes += size
+        self._unsettled_bytes += size
         db.execute("INSERT INTO texts (first, texts) VALUES (?, ?)", (first, scanned.texts))
         for table, loose in (("ties", False), ("loose_ties", True)):
             ties = [(name, id) for id, row in numbered if (row.home is None) == loose for name in row.names]
@@ -54,31 +68,53 @@ class Writer:
         db.execute("DELETE FROM messages WHERE source = ? AND start >= ?", span)
         db.execute("DELETE FROM spans WHERE source = ? AND start >= ?", span)
 
-    def settle(self) -> None:
+    @property
+    def is_full(self) -> bool:
+        """Whether it has to settle before it takes more, if no whole note is to be dropped unused."""
+        return self._unsettled_bytes > _HELD_BYTES // 2
+
+    def settle(self, workers: Workers) -> None:
         self._place_unsettled()
         touched = each(sorted(self._touched))
         self._touched.clear()
+        tables.remove(self._db, touched)
+        for rows in workers.assembled(self._batches(touched)):
+            tables.write(self._db, rows)
+        while self._held_bytes > _HELD_BYTES // 2:
+            self._held_bytes -= len(self._held.popitem(last=False)[1])
+        self._unsettled_bytes = 0
+
+    def _batches(self, touched: str) -> Iterator[tuple[list[Pending], dict[int, Source]]]:
+        """The threads to build, some at a time, with the sources that their older mail has to be read from."""
         rows = self._db.execute(
-            "SELECT thread, key, note FROM members JOIN messages ON messages.id = message "
-            f"JOIN keys ON keys.id = thread WHERE thread IN {EACH} ORDER BY thread",
+            "SELECT thread, home, message, source, unfinished, note FROM members "
+            "JOIN messages ON messages.id = message JOIN homes ON homes.id = thread "
+            f"WHERE thread IN {EACH} ORDER BY thread",
             (touched,),
         )
-        batch = summaries.Batch()
-        groups = ((id, key, self._notes(group)) for (id, key), group in groupby(rows, itemgetter(0, 1)))
-        while some := list(islice(groups, _BATCH)):  # a step at a time, as in `scan`
-            threads = [build(key, notes) for _, key, notes in some]
-            for (id, _, notes), thread in zip(some, threads, strict=True):
-                batch.add(id, thread, notes)
-        batch.write(self._db, replacing=touched)
+        threads: list[Pending] = []
+        sources: set[int] = set()
+        size = 0
+        for (id, home), group in groupby(rows, itemgetter(0, 1)):
+            _, _, messages, files, unfinished, notes = zip(*group, strict=True)
+            thread = Pending(id, home, list(notes), [])
+            if any(unfinished):
+                older = [note for message, note in zip(messages, notes, strict=True) if message not in self._held]
+                thread = Pending(
+                    id, home, [self._held[message] for message in messages if message in self._held], older
+                )
+                sources.update(files if older else ())
+            threads.append(thread)
+            size += len(notes)
+            if size >= _BATCH:
+                yield threads, self._sources(sources)
+                threads, sources, size = [], set(), 0
+        if threads:
+            yield threads, self._sources(sources)
 
-    def _notes(self, rows: Iterable[tuple[int, str, bytes]]) -> list[Note]:
-        notes = [decode_note(row[2]) for row in rows]
-        if any(note.reading.unfinished for note in notes):
-            return loader.notes([note.origin for note in notes], self._source)
-        return notes
-
-    def _source(self, id: int) -> Source:
-        return Source(*self._db.execute("SELECT name, file, form FROM sources WHERE id = ?", (id,)).fetchone())
+    def _sources(self, ids: set[int]) -> dict[int, Source]:
+        rows = self._db.execute(f"SELECT id, name, file, form FROM sources WHERE id IN {EACH}", (each(ids),))
+        return {id: database.source(self._build, *rest) for id, *rest in rows}
 
     def _place_unsettled(self) -> None:
         """Place again every unsettled message that is connected, by any chain of names, to one that came or went."""
@@ -101,10 +137,10 @@ class Writer:
 
     def _assign(self, homes: dict[int, str]) -> None:
         db = self._db
-        keys = each(dict.fromkeys(homes.values()))
-        db.execute("INSERT OR IGNORE INTO keys (key) SELECT value FROM json_each(?)", (keys,))
-        threads = dict(db.execute(f"SELECT key, id FROM keys WHERE key IN {EACH}", (keys,)))
+        names = each(dict.fromkeys(homes.values()))
+        db.execute("INSERT OR IGNORE INTO homes (home) SELECT value FROM json_each(?)", (names,))
+        threads = dict(db.execute(f"SELECT home, id FROM homes WHERE home IN {EACH}", (names,)))
         before = dict(db.execute(f"SELECT message, thread FROM members WHERE message IN {EACH}", (each(homes),)))
-        moves = [(id, threads[key]) for id, key in homes.items() if before.get(id) != threads[key]]
+        moves = [(id, threads[home]) for id, home in homes.items() if before.get(id) != threads[home]]
         db.executemany("REPLACE INTO members VALUES (?, ?)", moves)
         self._touched.update(map(itemgetter(1), moves), [before[id] for id, _ in moves if id in before])

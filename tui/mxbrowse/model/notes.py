@@ -6,7 +6,8 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from mxbrowse.model import Commit, Event, Origin, Record, ThreadKind
+from mxbrowse.model import Commit, Event, Origin, Record, Revision, Role, ThreadKind
+from mxbrowse.model.keys import Place
 
 # The index keeps only this much of a text. A rule that decides anything shown in a list must look no further,
 # so that the list and the opened thread agree.
@@ -15,6 +16,7 @@ HUNK_HEAD = 40
 HUNK_TAIL = 80
 # The mails of one series are sent within this time.
 SERIES_SPREAD = timedelta(hours=1)
+ENDINGS = ("closed", "merged")
 
 
 class Trust(IntEnum):
@@ -33,6 +35,16 @@ class Series(Record, frozen=True):
     total: int
 
 
+class Claim(Record, frozen=True):
+    """A commit's word that it belongs to a thread: to a number in its own repository, or to one of `commit_names`."""
+
+    evidence: str
+    number: int | None = None
+    repo: str | None = None  # where the text names one beside the number
+    name: str | None = None
+    role: Role = "landed"
+
+
 class Reading(Record, frozen=True):
     """What a dialect makes of one message."""
 
@@ -40,7 +52,7 @@ class Reading(Record, frozen=True):
     events: tuple[Event, ...]
     title: str = ""
     trust: Trust = Trust.STATED
-    home: str | None = None  # the key of its thread, if it names one
+    home: str | None = None  # what its thread is known by, if it names one
     repo: str | None = None
     number: int | None = None
     url: str | None = None
@@ -57,6 +69,17 @@ class Reading(Record, frozen=True):
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
     numbers: tuple[int, ...] = ()
+    key: str | None = None  # its thread's key, where that is spelled otherwise than `home`
+    author: str | None = None  # of the thread, where a mail other than the opening names them
+    revision: Revision | None = None  # the version of the change that it brings
+    paths: tuple[str, ...] = ()  # the files that the change touches, for `file:`
+    commit_names: tuple[str, ...] = ()  # what a commit's `Claim` may call the thread
+    related: tuple[tuple[str, str, str], ...] = ()  # another thread's key, what that is to this one, and the reverse
+
+
+def placed(reading: Reading, place: Place) -> Reading:
+    """A reading in the thread of a numbered review or ticket."""
+    return replace(reading, home=place.home, key=place.key, repo=reading.repo or place.repo, number=place.number)
 
 
 class Note(Record, frozen=True):
@@ -71,6 +94,19 @@ class Note(Record, frozen=True):
     unreadable: bool
     origin: Origin
     reading: Reading
+    mark: int = 0
+    subject: str = ""
+    address: str | None = None
+    recipients: str = ""  # To and Cc, as they were written
+    list_id: str = ""
+    seen: bool = False
+    misread: bool = False  # its dialect failed on it, so it is read as plain mail
+    claims: tuple[tuple[str, Claim], ...] = ()  # by the hash of each landed commit that it reports
+
+    @property
+    def message_id(self) -> str | None:
+        """None where the id was made up, because the message has none."""
+        return None if self.id.startswith(("no-id:", "snippet:", "log:")) else self.id
 
     @property
     def settled(self) -> bool:
@@ -93,13 +129,11 @@ def slim(note: Note) -> Note:
     events = tuple(
         [replace(e, body=e.body[:GIST], hunk=_slim_hunk(e.hunk), diff=None, url=None) for e in reading.events]
     )
-    commits = tuple([replace(c, message=_numbered_lines(c), trailers=(), diff=None, url=None) for c in reading.commits])
-    return replace(note, reading=replace(reading, events=events, commits=commits))
-
-
-def _numbered_lines(commit: Commit) -> str:
-    """The lines that could link a commit to a number."""
-    return "\n".join([line[:300] for line in (*commit.message.split("\n"), *commit.trailers) if "#" in line])
+    if not (reading.commits or reading.revision):
+        return replace(note, reading=replace(reading, events=events))
+    commits = tuple([replace(c, message="", trailers=(), diff=None, url=None) for c in reading.commits])
+    revision = reading.revision and replace(reading.revision, commits=())
+    return replace(note, reading=replace(reading, events=events, commits=commits, revision=revision))
 
 
 def _slim_hunk(hunk: str | None) -> str | None:

@@ -5,15 +5,18 @@ processes and stores it, and a frozen dataclass takes over thirty times as long 
 """
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
+
+from mxbrowse.model.people import Person
 
 ThreadKind = Literal["pr", "issue", "discussion", "patch", "commit", "mail"]
 State = Literal["open", "merged", "closed", "unknown"]
 EventKind = Literal["opened", "comment", "review", "verdict", "push", "closed", "merged", "reopened", "mail"]
 Role = Literal["landed", "proposed", "mentioned"]
 Link = Literal["exact", "inferred"]
+Stance = Literal["approve", "request_changes", "comment"]
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
@@ -40,6 +43,8 @@ class Message(Record, frozen=True):
     attachments: tuple[Attachment, ...] = ()
     form: Literal["mail", "snippet", "log"] = "mail"
     problem: str | None = None  # why it could not be parsed; `text` is then its raw text
+    seen: bool = False  # its folder marks it as read
+    deleted: bool = False  # its folder marks it as deleted, so it is counted and not listed
 
     @property
     def sender(self) -> str | None:
@@ -60,19 +65,40 @@ class Mail(Record, frozen=True):
     """A thread's record of one of its messages."""
 
     origin: Origin
-    mark: int  # what a read mark remembers it by
+    mark: int  # what stars and read marks know it by
     duplicate: bool
     parent: int | None  # the mail it answers, as an index into `Thread.mails`
+    seen: bool = False  # its folder marks it as read
+
+
+class Anchor(NamedTuple):
+    """Where in a change a comment stands. Any part may be unknown."""
+
+    path: str | None
+    line: int | None
+    hunk: str | None
+    revision: int | None
+
+
+class Verdict(Record, frozen=True):
+    """A reviewer's judgement, with the system's own label and score where it has them: `Code-Review`, 2."""
+
+    stance: Stance
+    label: str | None = None
+    score: int | None = None
 
 
 class Event(Record, frozen=True):
-    """One thing that someone wrote or did."""
+    """One thing that someone wrote or did.
+
+    Its `person` and its `anchor` are kept as plain fields, because scripts know them by these names and in this order.
+    """
 
     kind: EventKind
     author: str | None = None
     date: datetime | None = None
     body: str = ""
-    id: str | None = None
+    id: str | None = None  # any string, unique among the events of its kind in a thread
     url: str | None = None
     path: str | None = None
     hunk: str | None = None
@@ -89,6 +115,31 @@ class Event(Record, frozen=True):
     diff: str | None = None
     attachments: tuple[Attachment, ...] = ()
     mails: tuple[int, ...] = ()  # the mail it came from, as indexes into `Thread.mails`
+    message_id: str | None = None  # of the first of those mails
+    address: str | None = None  # the writer's own, and never that of a bot that relays them
+    login: str | None = None
+    verdict: Verdict | None = None
+    revision: int | None = None  # the version of the change that it is about
+    topic: str | None = None  # the system's own name for its discussion, which outranks the anchor
+    inferred: bool = False  # the mail does not name the path; it was worked out
+    subject: str | None = None  # of a reply that changed it
+    fetched: bool = False  # the text came from the system's own server, and not from mail
+
+    @property
+    def person(self) -> Person:
+        return Person(
+            self.name or (None if self.author in (self.login, self.address) else self.author), self.address, self.login
+        )
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.path, self.line, self.hunk, self.revision)
+
+
+class FileChange(Record, frozen=True):
+    path: str  # after any rename
+    added: int
+    deleted: int
 
 
 class Commit(Record, frozen=True):
@@ -105,6 +156,19 @@ class Commit(Record, frozen=True):
     truncated: bool = False  # the subject is cut
     url: str | None = None
     thread: str | None = None  # the key of the commit's own thread
+    files: tuple[FileChange, ...] | None = None  # None if no diff is known
+
+
+class Revision(Record, frozen=True):
+    """One version of a change: a push, a patch set or a posting."""
+
+    number: int | None = None  # a dialect may leave it out, and pushes are then counted
+    commits: tuple[Commit, ...] = ()
+    base: str | None = None
+    patch_ids: tuple[str, ...] = ()
+    date: datetime | None = None
+    author: str | None = None
+    thread: str | None = None  # the key of the thread that holds it
 
 
 class Related(Record, frozen=True):
@@ -134,6 +198,9 @@ class Thread(Record, frozen=True):
     commits: tuple[Commit, ...]
     mails: tuple[Mail, ...] = ()
     related: tuple[Related, ...] = ()
+    label: str | None = None  # as in `Summary`
+    revisions: tuple[Revision, ...] = ()  # its own, oldest first
+    superseded: bool = False
 
 
 class Summary(Record, frozen=True):
@@ -151,6 +218,7 @@ class Summary(Record, frozen=True):
     messages: int
     comments: int
     participants: tuple[str, ...]
-    label: str | None = None  # stands where a number would: a short hash, a series' version
+    label: str | None = None  # what rows show before the title, if not `#number`: `!12`, a short hash, a version
     unread: int = 0
     starred: bool = False
+    superseded: bool = False

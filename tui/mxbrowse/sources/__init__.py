@@ -1,11 +1,13 @@
 """Files to messages."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import BinaryIO, Literal
 
 from mxbrowse.base import limits
-from mxbrowse.model import Message, Record
-from mxbrowse.sources import digests, mbox, mime
+from mxbrowse.model import Record
+from mxbrowse.snippets.page import Page
+from mxbrowse.sources import mailboxes, mbox, mime, pasted
+from mxbrowse.sources.store import Store
 
 # "patches" is an mbox whose separators carry git's fixed date.
 Form = Literal["mbox", "patches", "mail", "emlx", "digest", "log"]
@@ -20,43 +22,30 @@ class Source(Record, frozen=True):
     form: Form
 
 
-def extents(file: BinaryIO, form: Form, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The offset and size of each message between two offsets."""
-    if form in ("mbox", "patches"):
-        starts = sorted({start, *mbox.starts(file, start, end, git_dates=form == "patches")})
-        yield from ((first, after - first) for first, after in zip(starts, [*starts[1:], end], strict=True))
-    elif form == "digest":
-        file.seek(start)
-        yield from ((start + first, after - first) for first, after in digests.split(file.read(end - start)))
-    else:
-        yield start, end - start
+class Stores:
+    """A store for each form. What they need to know of senders is given to them, from the dialects."""
+
+    def __init__(self, headers: Sequence[str], page: Page) -> None:
+        parser = mime.Parser(headers)
+        self._stores: dict[Form, Store] = {
+            "mbox": mailboxes.Mbox(parser, git_dates=False),
+            "patches": mailboxes.Mbox(parser, git_dates=True),
+            "mail": mailboxes.MailFile(parser),
+            "emlx": mailboxes.Emlx(parser),
+            "log": pasted.SquashLog(),
+            "digest": pasted.DigestPage(page),
+        }
+
+    def __getitem__(self, form: Form) -> Store:
+        return self._stores[form]
+
+    def form(self, head: bytes) -> Form | None:
+        """The form of a plain file, by its first bytes, or None if it is no mail."""
+        text = head.removeprefix(mbox.BOM).lstrip()
+        return next((form for form, store in self._stores.items() if store.recognises(text)), None)
 
 
 def load(file: BinaryIO, start: int, size: int) -> bytes:
     """A message's bytes; of one past the size limit, only enough to list it."""
     file.seek(start)
     return file.read(size if size <= limits.MESSAGE_BYTES else _OVERSIZE_HEAD)
-
-
-def originals(form: Form, data: bytes) -> tuple[bytes, bytes]:
-    """The mbox separator, if any, and the message without its container's framing."""
-    if form in ("mbox", "patches"):
-        return mbox.unwrap(data)
-    data = data.removeprefix(mbox.BOM).lstrip()
-    if form == "emlx":
-        length, _, rest = data.partition(b"\n")
-        return b"", rest[: int(length)] if length.strip().isdigit() else data
-    return b"", data
-
-
-def messages(form: Form, data: bytes, size: int) -> list[tuple[Message, bytes]]:
-    """The messages in one extent, each with its raw bytes. Only a MIME digest has more than one."""
-    separator, raw = originals(form, data)
-    if form == "digest":
-        return [(digests.snippet(raw), raw)]
-    if form == "log":
-        return [(digests.log(raw), raw)]
-    if size > limits.MESSAGE_BYTES:
-        problem = f"it is larger than the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB; this is its start"
-        return [(mime.unreadable(raw, separator, problem), raw)]
-    return mime.parse(raw, separator)

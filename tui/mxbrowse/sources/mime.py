@@ -1,7 +1,7 @@
 """Decodes one mail."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import webencodings
@@ -19,10 +19,8 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _HEADER_LINE = re.compile(rb"^(?:from|subject|date|message-id|in-reply-to|references):.*\n(?:[ \t].*\n)*+", re.I | re.M)
 # What servers put on top of a message is most of its headers, and decoding it would be half the parser's work.
-_TRANSPORT = re.compile(
-    rb"(?:(?:Received|Return-Path|Delivered-To|DKIM-|ARC-|Authentication-|Mailing-List|Precedence|List-|Reply-To"
-    rb"|X-(?![Gg][Ii][Tt]))[!-9;-~]*+:.*+\n(?:[ \t].*+\n)*+)++(?=\S)"
-)
+_TRANSPORT = "Received|Return-Path|Delivered-To|DKIM-|ARC-|Authentication-|Mailing-List|Precedence|List-|X-"
+_OWN_HEADERS = ("list-id",)
 _LISTED_HEADER_BYTES = 4000
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _PLAIN_DIGEST_RULE = re.compile(rb"\n\r?\n-{30}\r?\n\r?\n|\n-{70}\r?\n\r?\n")
@@ -43,20 +41,28 @@ def _encoding(content_type: str) -> object:
     return (label and webencodings.lookup(label[1])) or webencodings.UTF8
 
 
-def parse(raw: bytes, separator: bytes = b"", depth: int = 0) -> list[tuple[Message, bytes]]:
-    """A mail as one message, or a list's digest as the messages in it; each with its raw bytes."""
-    try:
-        root = _tree(raw)
-        headers = _headers(root)
-        if (root.children or " Digest, Vol " in fields.first(headers, "subject")) and (
-            enclosed := _digested(root, headers)
-        ):
-            if depth >= limits.PACKING_DEPTH:
-                raise _UnreadableError(f"its digests nest deeper than the limit of {limits.PACKING_DEPTH}")
-            return [entry for inner in enclosed for entry in parse(inner, separator, depth + 1)]
-        return [(_message(root, headers, raw, separator), raw)]
-    except (ParseError, _UnreadableError) as error:
-        return [(unreadable(raw, separator, one_line(str(error))), raw)]
+class Parser:
+    def __init__(self, wanted: Sequence[str]) -> None:
+        """Headers whose names begin with one of the `wanted` are always parsed."""
+        kept = "|".join(map(re.escape, (*_OWN_HEADERS, *wanted)))
+        header = rf"(?={_TRANSPORT})(?!(?=[LX])(?i:{kept}))[!-9;-~]*+:.*+\n(?:[ \t].*+\n)*+"
+        self._transport = re.compile(rf"(?:{header})++(?=\S)".encode())
+
+    def parse(self, raw: bytes, separator: bytes = b"", depth: int = 0) -> list[tuple[Message, bytes]]:
+        """A mail as one message, or a list's digest as the messages in it; each with its raw bytes."""
+        try:
+            transport = self._transport.match(raw)
+            root = _tree(raw[transport.end() :] if transport else raw)
+            headers = _headers(root)
+            if (root.children or " Digest, Vol " in fields.first(headers, "subject")) and (
+                enclosed := _digested(root, headers)
+            ):
+                if depth >= limits.PACKING_DEPTH:
+                    raise _UnreadableError(f"its digests nest deeper than the limit of {limits.PACKING_DEPTH}")
+                return [entry for inner in enclosed for entry in self.parse(inner, separator, depth + 1)]
+            return [(_message(root, headers, raw, separator), raw)]
+        except (ParseError, _UnreadableError) as error:
+            return [(unreadable(raw, separator, one_line(str(error))), raw)]
 
 
 def unreadable(raw: bytes, separator: bytes, problem: str) -> Message:
@@ -78,8 +84,6 @@ def attachments(raw: bytes) -> list[tuple[str, bytes]]:
 def _tree(raw: bytes) -> Part:
     if problem := nesting.excess(raw):
         raise _UnreadableError(problem)
-    transport = _TRANSPORT.match(raw)
-    raw = raw[transport.end() :] if transport else raw
     # Decoding everything at once is quicker, but then one broken attachment would fail the whole message.
     return (
         parse_email_tree(raw, mode="lazy")

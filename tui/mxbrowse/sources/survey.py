@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import short_hash
-from mxbrowse.sources import sniff
+from mxbrowse.sources import Stores, sniff
 
 
 class Found(NamedTuple):
@@ -27,7 +27,7 @@ def signature(found: Sequence[Found]) -> str:
     return short_hash(repr([file[:2] for file in found]))
 
 
-def check(path: str) -> None:
+def check(path: str, stores: Stores) -> None:
     """Refuse, at once, a path that cannot be read or is plainly no mail."""
     try:
         if os.path.isdir(path):
@@ -37,7 +37,7 @@ def check(path: str) -> None:
             head = file.read(sniff.HEAD_BYTES)
     except OSError as error:
         raise ArchiveError(f"{path}: {reason(error)}") from None
-    if not sniff.packing(head) and not sniff.form(head):
+    if not sniff.packing(head, stores) and not stores.form(head):
         raise ArchiveError(f"{path}: {sniff.why_not_mail(head)}")
 
 

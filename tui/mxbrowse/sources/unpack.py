@@ -12,12 +12,13 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from mxbrowse.base import limits
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import one_line
-from mxbrowse.sources import Source, mbox, sniff
+from mxbrowse.sources import Source, Stores, mbox, sniff
 
 _BLOCK = 64 * 1024
 _BROKEN = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile)
@@ -31,7 +32,9 @@ Member = tuple[str, Iterable[bytes]]
 class Unpacker:
     """Collects the sources in one file, the members that are no mail, and warnings."""
 
-    def __init__(self, spool: str) -> None:
+    def __init__(self, spool: str, stores: Stores) -> None:
+        self._stores = stores
+        self._copies: list[str] = []
         self.sources: list[Source] = []
         self.skipped: list[tuple[str, str]] = []
         self.warnings: list[str] = []
@@ -39,10 +42,19 @@ class Unpacker:
         self._written = 0
         self._outermost: BinaryIO | None = None
 
-    def add(self, name: str, path: str, depth: int = 0) -> None:
+    def add(self, name: str, path: str) -> None:
+        """If the file is refused, nothing of it stays in the spool."""
+        try:
+            self._add(name, path, 0)
+        except ArchiveError:
+            for copy in self._copies:
+                Path(copy).unlink(missing_ok=True)
+            raise
+
+    def _add(self, name: str, path: str, depth: int) -> None:
         with open(path, "rb") as file:
             head = file.read(sniff.HEAD_BYTES)
-            packing = sniff.packing(head)
+            packing = sniff.packing(head, self._stores)
             if packing is None:
                 self._add_plain(name, path, head)
                 return
@@ -59,10 +71,10 @@ class Unpacker:
             os.unlink(path)
 
     def _add_plain(self, name: str, path: str, head: bytes) -> None:
-        form = sniff.form(head)
+        form = self._stores.form(head)
         if form is None:
             self.skipped.append((name, sniff.why_not_mail(head)))
-        elif form in ("digest", "log") and os.path.getsize(path) > limits.TEXT_BYTES:
+        elif not self._stores[form].headed and os.path.getsize(path) > limits.TEXT_BYTES:
             raise ArchiveError(f"{name}: a digest larger than the limit of {limits.TEXT_BYTES // limits.MIB} MiB")
         else:
             self.sources.append(Source(name, os.fsencode(path), form))
@@ -71,7 +83,7 @@ class Unpacker:
         path, whole = self._write(name, blocks)
         label = f"{name}:{one_line(member)}" if member else name
         if whole or os.path.getsize(path):
-            self.add(label, path, depth + 1)
+            self._add(label, path, depth + 1)
         else:
             self.skipped.append((label, "damaged or encrypted, and nothing in it can be read"))
 
@@ -80,6 +92,7 @@ class Unpacker:
         assert self._outermost
         os.makedirs(self._spool, exist_ok=True)
         handle, path = tempfile.mkstemp(dir=self._spool)
+        self._copies.append(path)
         with open(handle, "wb") as out:
             pending = iter(blocks)
             while True:

@@ -1,11 +1,10 @@
 """Builds one thread from its notes."""
 
 from collections.abc import Sequence
-from zlib import crc32
 
 from msgspec.structs import replace
 
-from mxbrowse.model import Commit, Event, Mail, Thread
+from mxbrowse.model import Commit, Event, Mail, Revision, Thread
 from mxbrowse.model.notes import Note, Trust
 from mxbrowse.threads import comments, discussions, timeline
 from mxbrowse.threads.duplicates import age, duplicates
@@ -13,13 +12,16 @@ from mxbrowse.threads.duplicates import age, duplicates
 _KIND_ORDER = ("pr", "issue", "discussion", "commit", "patch", "mail")
 
 
-def build(key: str, notes: Sequence[Note]) -> Thread:
+def build(home: str, notes: Sequence[Note]) -> Thread:
     """The thread as its own mail tells it, before commits from elsewhere are linked."""
     notes = sorted(notes, key=age)
     flags = duplicates(notes)
     kept = [note for note, duplicate in zip(notes, flags, strict=True) if not duplicate]
     events = [
-        replace(event, mails=(at,)) for at, note in enumerate(notes) if not flags[at] for event in note.reading.events
+        replace(event, mails=(at,), message_id=note.message_id)
+        for at, note in enumerate(notes)
+        if not flags[at]
+        for event in note.reading.events
     ]
     if len(events) > 1:
         events = timeline.ordered(comments.fold(events, notes), notes)
@@ -32,6 +34,7 @@ def build(key: str, notes: Sequence[Note]) -> Thread:
     dates = [note.date for note in kept if note.date]
     author = _author(main, own, commits)
     people = dict.fromkeys([author, *[event.author for event in events]])
+    key = next((note.reading.key for note in (main, *own) if note.reading.home == home), None) or home
     return Thread(
         key,
         main.reading.kind,
@@ -48,6 +51,8 @@ def build(key: str, notes: Sequence[Note]) -> Thread:
         tuple(events),
         commits,
         _mails(notes, flags),
+        label=main.reading.label,
+        revisions=_revisions(key, kept),
     )
 
 
@@ -93,7 +98,8 @@ def _author(main: Note, own: Sequence[Note], commits: Sequence[Commit]) -> str |
     if not main.reading.home:
         return first.author if main.reading.trust == Trust.STATED else None
     openings = (event for note in own for event in note.reading.events[:1] if event.kind == "opened")
-    return next((event.author for event in openings if not event.edited), None)
+    stated = next((note.reading.author for note in reversed(own) if note.reading.author), None)
+    return stated or next((event.author for event in openings if not event.edited), None)
 
 
 def _commits(notes: Sequence[Note]) -> tuple[Commit, ...]:
@@ -111,15 +117,24 @@ def _commits(notes: Sequence[Note]) -> tuple[Commit, ...]:
     return tuple(commit for commit in found.values() if commit.sha or commit.subject not in hashed)
 
 
+def _revisions(key: str, notes: Sequence[Note]) -> tuple[Revision, ...]:
+    """Each version once. One with no number follows the last; of several mails about one, the fullest tells."""
+    found: dict[int, Revision] = {}
+    for note in notes:
+        if revision := note.reading.revision:
+            number = max(found, default=0) + 1 if revision.number is None else revision.number
+            if number not in found or len(revision.commits) > len(found[number].commits):
+                date, author = revision.date or note.date, revision.author or note.reading.events[0].author
+                found[number] = replace(revision, number=number, date=date, author=author, thread=key)
+    return tuple(found[number] for number in sorted(found))
+
+
 def _mails(notes: Sequence[Note], flags: Sequence[bool]) -> tuple[Mail, ...]:
-    """A mail's mark is stored with users' read marks, so how it is made must not change."""
     positions: dict[str, int] = {}
-    repeats: dict[str, int] = {}
     mails = []
     for at, (note, duplicate) in enumerate(zip(notes, flags, strict=True)):
         parent = None if note.reading.home else next((positions[id] for id in note.parents if id in positions), None)
-        mails.append(Mail(note.origin, crc32(note.id.encode(), repeats.get(note.id, 0)), duplicate, parent))
+        mails.append(Mail(note.origin, note.mark, duplicate, parent, note.seen))
         if not duplicate:
             positions.setdefault(note.id, at)
-            repeats[note.id] = repeats.get(note.id, 0) + 1
     return tuple(mails)

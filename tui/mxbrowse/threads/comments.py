@@ -5,9 +5,11 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import damage, squeeze
+from mxbrowse.base.text import squeeze
 from mxbrowse.model import Event
+from mxbrowse.model.keys import serial
 from mxbrowse.model.notes import GIST, Note
+from mxbrowse.snippets import matching
 
 _SAID = ("comment", "review")
 _QUICK_EDIT = timedelta(minutes=15)
@@ -17,7 +19,7 @@ _MOST_COMPARED = 200
 
 def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
     """Events, oldest first, with each comment once. An event's `mails` index `notes`."""
-    repaired = _undamaged_ids(events)
+    ids = matching.with_whole_ids(events) if any(event.snippet for event in events) else None
     groups: dict[Hashable, list[Event]] = {}
     nameless: list[list[Event]] = []
     lead: Event | None = None
@@ -25,7 +27,7 @@ def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
         lead = lead if lead and lead.mails == event.mails else event
         key: Hashable = at
         if event.id:
-            key = event.kind, repaired.get((event.kind, event.id), event.id) if event.snippet else event.id
+            key = event.kind, ids[at] if ids else event.id
         elif event.kind == "review" and lead.id:  # the same batch may arrive again under another Message-ID
             key = lead.id, event.path, event.hunk, event.body[:GIST]
         elif event.kind == "opened" and (event.edited or "description" not in groups):
@@ -37,12 +39,6 @@ def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
     if nameless and notes[0].reading.kind != "patch":
         _name(nameless, [group for group in groups.values() if group[0].id and group[0].kind in _SAID], events, notes)
     return [group[0] if len(group) == 1 else _merge(group, notes) for group in groups.values() if group]
-
-
-def _undamaged_ids(events: Sequence[Event]) -> dict[tuple[str, str], str]:
-    if not any(event.snippet for event in events):
-        return {}
-    return {(event.kind, damage(event.id)): event.id for event in events if event.id and not event.snippet}
 
 
 def _name(
@@ -59,7 +55,7 @@ def _name(
     sent: dict[tuple[int, ...], int] = {}  # the highest review id up to each mail
     highest = 0
     for event in events:
-        highest = sent[event.mails] = max(highest, int(event.id or 0) if event.kind == "review" else 0)
+        highest = sent[event.mails] = max(highest, serial(event.id) if event.kind == "review" else 0)
     for group in filter(None, nameless):
         event = group[0]
         alike = by_words.get(_words(event), [])[:_MOST_COMPARED] if by_words else []
@@ -84,7 +80,7 @@ def _is_copy(event: Event, group: list[Event], notes: Sequence[Note]) -> bool:
 def _edit_of(event: Event, groups: list[list[Event]], sent: int) -> list[Event] | None:
     """Only the first comment of a batch has its id in the mail, so an edit of another brings an id not seen before.
 
-    Ids rise with time, so one below an id that was already `sent` belongs to a comment that existed by then.
+    Where ids count up, one below an id that was already `sent` belongs to a comment that existed by then.
     """
     for group in groups[:_MOST_COMPARED]:
         edit = group[0]
@@ -93,7 +89,9 @@ def _edit_of(event: Event, groups: list[list[Event]], sent: int) -> list[Event] 
 
             likeness = ratio(edit.body[:GIST], event.body[:GIST])
             soon = edit.date and event.date and edit.date - event.date <= _QUICK_EDIT
-            if (int(edit.id) < sent and likeness >= 60) or (soon and len(edit.body) >= 20 and 85 <= likeness < 100):
+            if (0 < serial(edit.id) < sent and likeness >= 60) or (
+                soon and len(edit.body) >= 20 and 85 <= likeness < 100
+            ):
                 return group
     return None
 
@@ -107,11 +105,8 @@ def _merge(copies: list[Event], notes: Sequence[Note]) -> Event:
         senders.values(),
         key=lambda own: (not own[-1].snippet, len(own), own[0].hunk is not None and own[0].hunk.startswith("@@")),
     )
-    # The wording outranks the position. Between undated edits only the page's order is left, and that is newest first.
-    versions = sorted(
-        versions,
-        key=lambda v: (v.edited, v.date is None, -notes[v.mails[0]].origin.start if v.snippet and v.edited else 0),
-    )
+    # The wording outranks the position.
+    versions = sorted(versions, key=lambda v: (v.edited, v.date is None, matching.edit_order(v, notes[v.mails[0]])))
     texts: list[Event] = []
     for version in [v for v in versions if not v.removed] or versions:
         if texts and _same_text(texts[-1], version):
@@ -122,6 +117,8 @@ def _merge(copies: list[Event], notes: Sequence[Note]) -> Event:
     return replace(
         texts[-1],
         author=named.author,  # not the chosen text's, since the index holds too little of the texts to choose alike
+        login=named.login,
+        message_id=copies[0].message_id,
         id=named.id,
         url=named.url,
         date=copies[0].date,

@@ -1,12 +1,12 @@
-"""Groups review comments into discussions: the same file and the same hunk."""
+"""Groups review comments into discussions: as their system names them, else by file and hunk, else by line."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import squeeze
 from mxbrowse.model import Event, Thread
-from mxbrowse.model.notes import HUNK_HEAD, HUNK_TAIL
+from mxbrowse.model.notes import HUNK_TAIL
+from mxbrowse.snippets import matching
 
 Spot = tuple[str | None, str]
 # Keeps a file with thousands of partial hunks from taking quadratic time.
@@ -33,8 +33,13 @@ def number(events: list[Event]) -> list[Event]:
     numbers: dict[object, int] = {}
     for at, event in enumerate(events):
         if event.kind == "review":
-            # With neither file nor hunk, nothing ties a comment to any other.
-            home = homes[event.path, event.hunk or ""] if event.path or event.hunk else at
+            home: object = at  # with neither file nor hunk, nothing ties a comment to any other
+            if event.topic:
+                home = event.topic
+            elif event.hunk:
+                home = homes[event.path, event.hunk]
+            elif event.path:
+                home = event.anchor
             events[at] = replace(event, discussion=numbers.setdefault(home, len(numbers) + 1))
     return events
 
@@ -48,15 +53,11 @@ def _most_complete_first(event: Event) -> tuple[bool, int]:
 
 
 def _is_part(event: Event, whole: str) -> bool:
-    """A snippet keeps the start of its hunk; GitHub's mail and a trimmed quote keep the end."""
+    """A snippet keeps the start of its hunk; a notification and a trimmed quote keep the end."""
     hunk = event.hunk or ""
     if event.snippet:
-        return _range(whole).startswith(_range(hunk))
+        return matching.starts_alike(hunk, whole)
     return whole.endswith(hunk[-HUNK_TAIL:])
-
-
-def _range(hunk: str) -> str:
-    return squeeze(hunk[2:HUNK_HEAD]).partition("@")[0]
 
 
 def grouped(events: Sequence[Event]) -> dict[int, list[Event]]:

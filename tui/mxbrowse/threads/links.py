@@ -1,26 +1,16 @@
-"""Links landed commits to the pull requests they came from, by evidence that can be shown."""
+"""Links landed commits to the reviews and tickets they came from, by evidence that can be shown."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mxbrowse.model import Link, State, ThreadKind
+from mxbrowse.model import Link, Role, State, ThreadKind
+from mxbrowse.model.notes import Claim
 
-_FINAL_NUMBER = re.compile(r"\(#(\d{1,12})\)\.?$")
-_MERGE = re.compile(r"Merge pull request #(\d{1,12})(?= )")
-_CLOSES = re.compile(r"\bcloses:? +([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,12})\b", re.I)
 _CUT_NUMBER = re.compile(r" ?(?:\(#?\d*|\.\.\.)$")
 # A shorter fragment would be in some title by chance.
 _SHORTEST_FRAGMENT = 10
-
-
-class Claim(NamedTuple):
-    """A commit's word that it belongs to a number."""
-
-    number: int
-    evidence: str
-    repo: str | None = None  # where the text names one
 
 
 class Candidate(NamedTuple):
@@ -28,7 +18,7 @@ class Candidate(NamedTuple):
 
     id: int
     repo: str
-    claims: list[Claim]
+    claims: Sequence[Claim]
     fragment: str | None = None
 
 
@@ -45,18 +35,7 @@ class Match(NamedTuple):
     commit: int
     link: Link
     evidence: str
-
-
-def claims(subject: str, message: str, *, cut: bool = False) -> list[Claim]:
-    found: dict[int, Claim] = {}
-    if final := _FINAL_NUMBER.search(subject[-20:]):
-        found[int(final[1])] = Claim(int(final[1]), f"its subject ends in (#{final[1]})")
-    if merge := _MERGE.match(subject if cut else f"{subject} "):
-        found.setdefault(int(merge[1]), Claim(int(merge[1]), f'its subject says "{merge[0]}"'))
-    text = f"{subject.rstrip('.0123456789') if cut else subject}\n{message}"
-    for closes in _CLOSES.finditer(text) if "#" in text else ():
-        found.setdefault(int(closes[2]), Claim(int(closes[2]), f'its message says "{closes[0]}"', closes[1]))
-    return list(found.values())
+    role: Role = "landed"
 
 
 def fragment(cut_subject: str) -> str | None:
@@ -65,7 +44,10 @@ def fragment(cut_subject: str) -> str | None:
     return text if len(text) >= _SHORTEST_FRAGMENT else None
 
 
-def match(commits: Iterable[Candidate], targets: Iterable[Target]) -> Iterator[Match]:
+def match(
+    commits: Iterable[Candidate], targets: Iterable[Target], named: Mapping[str, Sequence[int]]
+) -> Iterator[Match]:
+    """`named` holds the threads that go by each of the names that a claim may use."""
     numbered: dict[tuple[str, int], list[Target]] = defaultdict(list)
     closed: dict[str, list[Target]] = defaultdict(list)
     for target in targets:
@@ -75,10 +57,11 @@ def match(commits: Iterable[Candidate], targets: Iterable[Target]) -> Iterator[M
     for commit in commits:
         name = _name(commit.repo)
         for claim in commit.claims:
-            if claim.repo is None or _name(claim.repo) == name:
-                for target in _in_repo(commit.repo, numbered.get((name, claim.number), [])):
-                    yield Match(target.id, commit.id, "exact", claim.evidence)
-        if commit.fragment and not commit.claims:
+            ids = named.get(claim.name or "", ())
+            if claim.number is not None and (claim.repo is None or _name(claim.repo) == name):
+                ids = [target.id for target in _in_repo(commit.repo, numbered.get((name, claim.number), []))]
+            yield from (Match(id, commit.id, "exact", claim.evidence, claim.role) for id in ids)
+        if commit.fragment and all(claim.role != "landed" for claim in commit.claims):
             holding = _in_repo(commit.repo, [t for t in closed[name] if commit.fragment in (t.closed_title or "")])
             if len(holding) == 1:
                 evidence = "its cut subject occurs in this title, and in no other closed pull request's"
@@ -95,5 +78,5 @@ def _in_repo(repo: str, targets: list[Target]) -> list[Target]:
 
 
 def state(kind: ThreadKind, stated: State, *, landed: bool) -> State:
-    """A close and a landed commit together are a merge."""
-    return "merged" if landed and kind == "pr" and stated == "closed" else stated
+    """A pull request whose commit landed is merged, whether its mail tells of a close or of no end at all."""
+    return "merged" if landed and kind == "pr" else stated

@@ -20,7 +20,7 @@ def names(note: Note) -> set[str]:
 
 
 def place(notes: Sequence[Note]) -> list[str]:
-    """The thread key of each note. With an unsettled note, all that share a name with it have to be given."""
+    """The home of each note. With an unsettled note, all that share a name with it have to be given."""
     graph = _Graph(notes)
     return [note.reading.home or "" if note.settled else graph.key((note.id, note.digest)) for note in notes]
 
@@ -65,7 +65,7 @@ class _Graph:
         return step
 
     def _above(self, node: Node) -> Node | str:
-        """The next node up, or the thread's key."""
+        """The next node up, or the thread's home."""
         note = self._notes.get(node)
         if note is None:
             return self._above_missing(node[0])

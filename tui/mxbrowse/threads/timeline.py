@@ -1,14 +1,15 @@
 """Puts a thread's events in order and works out its state."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
 from mxbrowse.model import Event, State
-from mxbrowse.model.notes import Note
-from mxbrowse.threads.duplicates import ENDINGS, NEVER
+from mxbrowse.model.keys import serial
+from mxbrowse.model.notes import ENDINGS, Note
+from mxbrowse.snippets import matching
+from mxbrowse.threads.duplicates import NEVER
 
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _RANKS = {"opened": 0, "verdict": 1, "closed": 3, "merged": 3}
@@ -17,19 +18,17 @@ _SAME_ACT = timedelta(hours=1)
 
 
 def ordered(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
-    """Oldest first. An undated opening comes first, an undated close last, and undated comments go by id."""
-    dated = sorted((e.kind, int(e.id), e.date) for e in events if e.date and e.id) if notes[-1].date is None else []
+    """Oldest first. An undated opening comes first and an undated close last. Only undated comments go by their id."""
+    date_before = matching.date_before(events if notes[-1].date is None else ())
 
     def place(event: Event) -> tuple[datetime, int, int, int]:
-        rank = _RANKS.get(event.kind, 2)
-        series = notes[event.mails[0]].reading.series
+        rank, mail = _RANKS.get(event.kind, 2), event.mails[0]
         if event.date:
-            return event.date, rank, series.part if series else 0, event.mails[0]
-        id = int(event.id or 0)
-        if event.id:
-            at = bisect_left(dated, (event.kind, id))
-            return dated[at - 1][2] if at and dated[at - 1][0] == event.kind else _DAWN, rank, id, event.mails[0]
-        return _DAWN if event.kind == "opened" else NEVER, rank, 0, event.mails[0]
+            series = notes[mail].reading.series
+            return event.date, rank, series.part if series else 0, mail
+        if serial(event.id):
+            return date_before(event) or _DAWN, rank, serial(event.id), mail
+        return _DAWN if event.kind == "opened" else NEVER, rank, 0, mail
 
     return _with_each_change_once(sorted(events, key=place), notes)
 
@@ -69,5 +68,5 @@ def _combined(first: Event, second: Event) -> Event:
 
 
 def state(events: Sequence[Event]) -> State:
-    """The last open, close or merge decides. `links.state` may yet find that a close was a merge."""
+    """The last open, close or merge decides. `links.state` may yet find a merge that the mail does not tell of."""
     return next((_STATES[event.kind] for event in reversed(events) if event.kind in _STATES), "unknown")

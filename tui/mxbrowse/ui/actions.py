@@ -5,7 +5,7 @@ from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
-from mxbrowse.archive.overview import overview
+from mxbrowse.archive import Change
 from mxbrowse.base.text import count
 from mxbrowse.export.files import safe_name
 from mxbrowse.model import Summary
@@ -16,7 +16,6 @@ from mxbrowse.ui.render import overview as overview_page
 from mxbrowse.ui.render import sheets
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.user.config import Config
-from mxbrowse.user.marks import packed
 
 if TYPE_CHECKING:
     from mxbrowse.ui.home import Home
@@ -32,7 +31,7 @@ class Actions:
     def __init__(self, home: "Home", config: Config) -> None:
         self._home, self._config = home, config
         self._list, self._reader, self._archive = home.listing, home.reader, home.live.archive
-        self._undo: list[tuple[dict[str, bytes], bool]] = []
+        self._undo: list[Change] = []
 
     async def perform(self, action: str) -> None:
         home = self._home
@@ -52,16 +51,11 @@ class Actions:
     def _say(self, text: str) -> None:
         self._home.browser.say(text)
 
-    def summary_of(self, key: str) -> Summary | None:
-        view = self._archive.view
-        id = view.index.id_of(key)
-        return None if id is None else view.summaries([id]).get(id)
-
     @property
     def _thread(self) -> Summary | None:
         """The thread that a key is about, with its marks as they are now."""
         shown = self._reader.summary if self._home.reading else self._list.threads.current
-        return shown and self.summary_of(shown.key)
+        return shown and self._archive.summary(shown.key)
 
     # Between the panes
 
@@ -81,9 +75,7 @@ class Actions:
     async def _now_read(self) -> None:
         await self._reader.loading_thread.settled()
         if shown := self._reader.shown:
-            self._archive.marks.see(
-                {shown.summary.key: packed(mail.mark for mail in shown.context.thread.mails if not mail.duplicate)}
-            )
+            self._archive.mark_read(shown.summary.key)
             self._marks_changed()
 
     async def do_open(self) -> None:
@@ -112,7 +104,7 @@ class Actions:
             mail, at = map(int, target.value.split(":"))
             name, content = self._archive.attachments(self._reader.shown.context.thread.mails[mail])[at]
             await saving.ask_where(self._home.browser, safe_name(name), lambda out: out.write(content))
-        elif summary := self.summary_of(target.value):
+        elif summary := self._archive.summary(target.value):
             self._home.use_pane(reader=True)
             self._reader.follow(summary)
             await self._now_read()
@@ -155,7 +147,7 @@ class Actions:
         if accept and (wider := self._list.wider_search):
             self._list.set_query(wider)
         if accept and self._list.box.value.strip():
-            self._archive.marks.remember_search(self._list.box.value.strip())
+            self._archive.remember_search(self._list.box.value.strip())
         self._home.use_pane(reader=False)
 
     def find(self, direction: int, *, here: bool = False) -> None:
@@ -170,7 +162,7 @@ class Actions:
 
     async def do_history(self) -> None:
         saved = [Target("query", query, f"{name}: {query}") for name, query in self._config.searches.items()]
-        choices = [*(Target("query", query, query) for query in self._archive.marks.searches()), *saved]
+        choices = [*(Target("query", query, query) for query in self._archive.searches()), *saved]
         if choices:
             await self._home.app.push_screen(picker("Searches", choices, self.follow))
         else:
@@ -188,9 +180,9 @@ class Actions:
             await self.follow(Target("query", f"{self._list.box.value} {target.value}".strip()))
 
         if self._list.results is not None:
-            figures = await in_thread(partial(overview, self._list.results, self._config.bot_names))
+            figures = await in_thread(partial(self._archive.overview, self._list.results))
             title = " · ".join(
-                filter(None, ["Overview", self._list.box.value.strip(), "partial" * self._home.live.indexing])
+                filter(None, ["Overview", self._list.box.value.strip(), "partial" * self._home.live.status.indexing])
             )
             await self._home.app.push_screen(Sheet(title, overview_page.page(figures), narrow))
 
@@ -222,7 +214,7 @@ class Actions:
             self._list.results.forget()
         self._list.threads.refresh()
         if self._reader.summary:
-            self._reader.restate(self.summary_of(self._reader.summary.key) or self._reader.summary)
+            self._reader.restate(self._archive.summary(self._reader.summary.key) or self._reader.summary)
 
     async def do_next_unread(self) -> None:
         results, threads = self._list.results, self._list.threads
@@ -238,7 +230,7 @@ class Actions:
     def do_toggle_read(self) -> None:
         if thread := self._thread:
             read = bool(thread.unread)
-            self._undo.append((self._archive.search().only({thread.key}).mark_read(read), read))
+            self._undo.append(self._archive.mark_read(thread.key, read))
             self._marks_changed()
             if self._home.reading:
                 self._say(f"Marked as {'read' if read else 'unread'}")
@@ -246,24 +238,24 @@ class Actions:
     async def do_mark_all_read(self) -> None:
         if self._list.results is not None:
             changed = await in_thread(self._list.results.mark_read)
-            self._undo.append((changed, True))
+            self._undo.append(changed)
             self._marks_changed()
             self._say(
-                f"Marked {count(len(changed), 'thread')} as read. {self._home.browser.key_for('undo')} undoes it."
+                f"Marked {count(changed.threads, 'thread')} as read. {self._home.browser.key_for('undo')} undoes it."
             )
 
     def do_undo(self) -> None:
         if not self._undo:
             self._say("Nothing to undo")
             return
-        changed, read = self._undo.pop()
-        self._archive.marks.see(changed, seen=not read)
+        changed = self._undo.pop()
+        self._archive.undo(changed)
         self._marks_changed()
-        self._say(f"{count(len(changed), 'thread')} {'unread' if read else 'read'} again")
+        self._say(f"{count(changed.threads, 'thread')} {'unread' if changed.read else 'read'} again")
 
     def do_star(self) -> None:
         if thread := self._thread:
-            self._archive.marks.star(thread.key, not thread.starred)
+            self._archive.star(thread.key, not thread.starred)
             self._marks_changed()
 
     # Taking away

@@ -11,7 +11,7 @@ from textual.app import App, SystemCommand
 from textual.markup import escape
 from textual.screen import Screen
 
-from mxbrowse.archive.live import Live
+from mxbrowse.archive import Live
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import one_line
 from mxbrowse.ui import bar, styles
@@ -44,14 +44,14 @@ class Browser(App[str]):
 
     def _starting_theme(self) -> str:
         """The theme last chosen in the palette, unless config.toml has named another since."""
-        configured, marks = self._settings.theme, self.live.archive.marks
+        configured, archive = self._settings.theme, self.live.archive
         if configured and configured not in self.available_themes:
             raise config.mistake(
                 "theme", f"no theme {configured!r}; there are {', '.join(sorted(self.available_themes))}"
             )
         if self.no_color:
             return "ansi-dark"
-        chosen = marks.setting("theme") if marks.setting("configured_theme") == (configured or "") else None
+        chosen = archive.setting("theme") if archive.setting("configured_theme") == (configured or "") else None
         return chosen if chosen in self.available_themes else configured or styles.DARK.name
 
     def on_mount(self) -> None:
@@ -60,7 +60,7 @@ class Browser(App[str]):
     def _remember_theme(self, name: str) -> None:
         if name != self._first_theme:
             self._first_theme = name
-            self.live.archive.marks.remember(theme=name, configured_theme=self._settings.theme or "")
+            self.live.archive.remember(theme=name, configured_theme=self._settings.theme or "")
 
     def get_default_screen(self) -> Screen[None]:
         self.home = self._home()

@@ -5,15 +5,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from mxbrowse.archive.live import Live
+from mxbrowse.archive import Live, Status
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import count
-from mxbrowse.index.reader import Totals
 from mxbrowse.ui import bar
 from mxbrowse.ui.actions import Actions
 from mxbrowse.ui.base import KeyedScreen
 from mxbrowse.ui.document_view import pattern_for
-from mxbrowse.ui.latest import Latest
 from mxbrowse.ui.listing import Listing
 from mxbrowse.ui.reader import Reader
 from mxbrowse.ui.render.lines import Line, Span, clipped, spread
@@ -21,8 +19,6 @@ from mxbrowse.user import keymap
 from mxbrowse.user.config import Config
 
 TWO_PANES_FROM = 110
-_POLL_SECONDS = 0.05
-_POLLS_BETWEEN_REFRESHES = 8
 _PROGRESS_CELLS = 12
 
 
@@ -31,15 +27,13 @@ class Home(KeyedScreen):
         super().__init__()
         self.live = live
         self.listing = Listing(live, query, self._list_changed, self.failed)
-        self.reader = Reader(live.archive, config.bot_names, self.failed)
+        self.reader = Reader(live.archive, self.failed)
         self.reading = False  # whether the reader is the pane in use
         self.actions = Actions(self, config)
         self._title = title
         self._top = bar.Bar(self._draw_top, under="band")
         self._footer = bar.Bar(self._draw_footer, under="panel")
-        self._advancing = Latest(self.run_worker, self.failed)
-        self._totals: Totals | None = None
-        self._polls = 0
+        self._status = Status()
         self._said: set[str] = set()
         self._index_changed = False
 
@@ -50,8 +44,7 @@ class Home(KeyedScreen):
 
     def on_mount(self) -> None:
         self.use_pane(reader=False)
-        self._poll()
-        self.set_interval(_POLL_SECONDS, self._poll)
+        self.live.listen(lambda status: self.call_later(self._changed))
 
     @property
     def wide(self) -> bool:
@@ -91,60 +84,50 @@ class Home(KeyedScreen):
         """The reader follows the cursor, unless it is the pane in use."""
         results, reader = self.listing.results, self.reader
         if self.reading and self._index_changed and reader.summary:
-            reader.show(self.actions.summary_of(reader.summary.key) or reader.summary, reread=True)
+            reader.show(self.live.archive.summary(reader.summary.key) or reader.summary, reread=True)
         elif not self.reading and results is not None:
             reader.show(self.listing.threads.current if self.wide else None, results.query, reread=self._index_changed)
         self._index_changed = False
         self._top.redraw()
         self._footer.redraw()
 
-    def _poll(self) -> None:
-        self._polls += 1
-        eager = not self._totals or not self._totals.threads or self._polls < 40
-        if (eager or self._polls % _POLLS_BETWEEN_REFRESHES == 0) and not self.behind:
-            self._advancing.submit(self._advance, self._advanced)
-
-    @property
-    def behind(self) -> bool:
-        """Whether the list may not yet show what has been indexed."""
-        return self._advancing.busy or self.listing.searching.busy
-
-    def _advance(self) -> tuple[Totals, list[str]] | None:
-        archive = self.live.archive
-        changed = self.live.advance() or self._totals is None
-        return (archive.view.index.totals(), archive.warnings) if changed else None
-
-    def _advanced(self, news: tuple[Totals, list[str]] | None) -> None:
-        live = self.live
-        if news:
-            self._totals, self._index_changed = news[0], True
+    def _changed(self) -> None:
+        status = self.live.status
+        if status.view != self._status.view or status.indexing != self._status.indexing:
+            self._index_changed = True
             self.listing.search_again()
-        if live.error and not live.indexing and not live.was_usable:
-            self.browser.fail(live.error)
-        for warning in filter(None, [*(news[1] if news else ()), live.error, live.archive.marks.problem]):
+        self._status = status
+        if status.error and not status.indexing and not status.usable:
+            self.browser.fail(status.error)
+        for warning in filter(None, [*status.warnings, status.error]):
             if warning not in self._said:
                 self._said.add(warning)
                 self.browser.say(warning, problem=True)
         self._top.redraw()
 
+    @property
+    def behind(self) -> bool:
+        """Whether the list may not yet show what has been indexed."""
+        return self._status != self.live.status or self.listing.searching.busy
+
     def failed(self, error: ArchiveError) -> None:
         self.live.reload(error)
 
     def _draw_top(self, width: int) -> list[Line]:
-        live, totals = self.live, self._totals
+        live, totals = self.live, self._status.totals
         left = [Span(" mxbrowse  ", "strong accent"), Span(self._title)]
         right = (
             [Span(f"{count(totals.threads, 'thread')} · {count(totals.messages, 'message')} ", "muted")]
             if totals
             else []
         )
-        if live.indexing:
-            filled = round(live.progress * _PROGRESS_CELLS)
-            step = "indexing text" if live.archive.view.index.status.complete else "indexing"
+        if live.status.indexing:
+            filled = round(live.status.progress * _PROGRESS_CELLS)
+            step = "indexing text" if live.status.threaded else "indexing"
             right = [
                 Span("━" * filled, "accent"),
                 Span("━" * (_PROGRESS_CELLS - filled), "rule"),
-                Span(f" {step} {live.progress:.0%}", "muted"),
+                Span(f" {step} {live.status.progress:.0%}", "muted"),
                 Span(" · partial results  " if self._is_partial() else "  ", "warning"),
                 *(right if width >= TWO_PANES_FROM else ()),
             ]
@@ -157,7 +140,7 @@ class Home(KeyedScreen):
     def _is_partial(self) -> bool:
         results = self.listing.results
         in_text = results is not None and any(term.field == "body" for term in results.query.terms)
-        return in_text or not self.live.archive.view.index.status.complete
+        return in_text or not self.live.status.threaded
 
     def _draw_footer(self, width: int) -> list[Line]:
         keys, results = self.browser.keys, self.listing.results
@@ -182,6 +165,7 @@ class Home(KeyedScreen):
         except ArchiveError as error:
             self.browser.say(str(error), problem=True)
             self.failed(error)
+        self.live.poke()
         self._top.redraw()
 
     async def press_in(self, box: Input, key: str, action: str | None) -> bool:

@@ -9,11 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.suggester import Suggester
 from textual.widgets import Input
 
-from mxbrowse.archive.live import Live
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Live, Results, Sort
 from mxbrowse.base.errors import ArchiveError
-from mxbrowse.index.reader import Index, Sort
-from mxbrowse.index.search.complete import Completer
 from mxbrowse.model import ThreadKind
 from mxbrowse.query.syntax import in_bodies
 from mxbrowse.ui import bar
@@ -69,7 +66,6 @@ class Listing(Vertical):
         self._counts: list[int] = []
         self._searched: str | None = None
         self._stay = False  # whether the cursor is on a thread that the user chose
-        self._completer: tuple[Index, Completer] | None = None
 
     def compose(self) -> ComposeResult:
         self.box.cursor_blink = False
@@ -97,11 +93,8 @@ class Listing(Vertical):
         return bar.tabs(labels, self.tab, width, focused=self.screen.focused in (self.threads, self.box))
 
     def complete(self, text: str) -> str | None:
-        archive = self._live.archive
-        if self._completer is None or self._completer[0] is not archive.view.index:
-            self._completer = archive.view.index, Completer(archive.view.index, archive.saved)
         try:
-            return self._completer[1].complete(text)
+            return self._live.archive.complete(text)
         except ArchiveError:  # the search itself will report it
             return None
 
@@ -149,14 +142,14 @@ class Listing(Vertical):
         by_kind = results.counts()
         shown = results.of_kinds(TABS[tab][2]) if tab else results
         return _Found(
-            shown, [sum(by_kind[kind] for kind in kinds) for _, _, kinds in TABS], len(results.view.index.repos) > 1
+            shown, [sum(by_kind[kind] for kind in kinds) for _, _, kinds in TABS], len(self._live.archive.repos) > 1
         )
 
     def _found(self, found: _Found) -> None:
         current, results = self.threads.current, found.results
         position = results.position(current.key) if self._stay and current else 0
         self.results, self._counts = results, found.counts
-        self._stay = self._stay or not self._live.indexing
+        self._stay = self._stay or not self._live.status.indexing
         self.threads.empty = self._why_empty(results)
         self.threads.show(
             results,
@@ -175,7 +168,7 @@ class Listing(Vertical):
     def _why_empty(self, results: Results) -> list[Block]:
         if self._counts[0]:
             return notice(f"Nothing under {TABS[self.tab][0]}", "The other tabs have threads; [ and ] change the tab.")
-        if self._live.indexing:
+        if self._live.status.indexing:
             return notice("Nothing yet", "The archive is still being indexed.")
         if self.wider_search:
             return notice("No title or person matches", "Press enter to search the text of the messages.")

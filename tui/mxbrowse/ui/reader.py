@@ -1,6 +1,6 @@
 """The right pane: one thread's heading, its three tabs, and the way back from followed links."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from textual.widgets import Input
 from mxbrowse.archive import Archive
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.model import Summary
-from mxbrowse.model.bots import is_bot
 from mxbrowse.query.syntax import Query
 from mxbrowse.ui import bar
 from mxbrowse.ui.document import Place
@@ -21,7 +20,6 @@ from mxbrowse.ui.references import resolver
 from mxbrowse.ui.render import rows, tabs
 from mxbrowse.ui.render.lines import Line, Span, Target, prefixed
 from mxbrowse.ui.render.page import Block, Context, notice
-from mxbrowse.user.marks import unpacked
 
 CONVERSATION, FILES, COMMITS = range(3)
 _FOLLOW_PAUSE = 0.04
@@ -36,7 +34,7 @@ class Shown(NamedTuple):
 
 
 class Reader(Vertical):
-    def __init__(self, archive: Archive, bots: Collection[str], failed: Callable[[ArchiveError], None]) -> None:
+    def __init__(self, archive: Archive, failed: Callable[[ArchiveError], None]) -> None:
         super().__init__()
         self.summary: Summary | None = None
         self.shown: Shown | None = None
@@ -47,7 +45,6 @@ class Reader(Vertical):
         self.finder = Input(placeholder="Find in this thread", compact=True, id="finder")
         self.loading_thread = Latest(self.run_worker, self._could_not_read)
         self._archive, self._failed = archive, failed
-        self._is_bot = partial(is_bot, also=bots)
 
     def compose(self) -> ComposeResult:
         self.finder.display, self.finder.cursor_blink = False, False
@@ -91,12 +88,15 @@ class Reader(Vertical):
             thread = self._archive.thread(summary.key)
         except KeyError:  # indexing has just joined it to another thread; the list is about to follow
             return None
-        seen = unpacked(self._archive.marks.of([thread.key]).get(thread.key, (False, b""))[1])
-        unread = {at for at, mail in enumerate(thread.mails) if not mail.duplicate and mail.mark not in seen}
+        unread = self._archive.unread(thread)
         # In a thread that was never opened everything is new, and saying so of each event would tell nothing.
-        unread = (unread if seen else set()) | (before.context.unread if before else set())
+        unread = (unread if len(unread) < thread.messages else set()) | (before.context.unread if before else set())
         context = Context(
-            thread, self._is_bot, resolver(self._archive.view, thread), cache(self._archive.detail), frozenset(unread)
+            thread,
+            self._archive.is_bot,
+            resolver(self._archive, thread),
+            cache(self._archive.detail),
+            frozenset(unread),
         )
         context.toggled = before.context.toggled if before else set()
         blocks = tabs.page(context, tab)

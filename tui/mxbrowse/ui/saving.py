@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from mxbrowse import export
-from mxbrowse.archive.results import Results
+from mxbrowse.archive import Results
 from mxbrowse.base import atomic
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import count
@@ -42,7 +42,7 @@ async def export_threads(app: "Browser", thread: Summary | None, results: Result
     ]
     if choices:
         await app.push_screen(
-            picker("Export, while indexing is not finished" if app.live.indexing else "Export", choices, chosen)
+            picker("Export, while indexing is not finished" if app.live.status.indexing else "Export", choices, chosen)
         )
 
 
@@ -51,7 +51,7 @@ async def ask_where(app: "Browser", name: str, write: Write) -> None:
         try:
             path = Path(text).expanduser()
             path = path / name if path.is_dir() else path
-            refused, exists = files.is_in_archive(path, app.live.archive.workspace.paths), path.exists()
+            refused, exists = app.live.archive.holds(path), path.exists()
         except (OSError, RuntimeError) as error:
             app.say(f"{text}: {reason(error) if isinstance(error, OSError) else 'no such home folder'}", problem=True)
             return

@@ -6,32 +6,28 @@ It is one SQLite file in the state folder, apart from the cache. docs/cache.md d
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from struct import pack, unpack_from
 from typing import Any
 
 from mxbrowse.base.errors import reason
 from mxbrowse.index.database import EACH, each
 
-VERSION = 1
-_SCHEMA = (
-    "CREATE TABLE threads (key TEXT PRIMARY KEY, starred INTEGER NOT NULL DEFAULT 0, seen BLOB NOT NULL DEFAULT x'')",
+VERSION = 2
+_SINCE_1 = (
     "CREATE TABLE searches (id INTEGER PRIMARY KEY, query TEXT NOT NULL UNIQUE)",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE threads (key TEXT PRIMARY KEY, starred INTEGER NOT NULL DEFAULT 0, seen BLOB NOT NULL DEFAULT x'')",
+)
+# Format 1's marks stay in `threads`, since only the mail that they are about can tell which messages they mean.
+_SINCE_2 = (
+    "CREATE TABLE seen (mark INTEGER PRIMARY KEY, read INTEGER NOT NULL)",
+    "CREATE TABLE stars (mark INTEGER PRIMARY KEY, star INTEGER NOT NULL)",
+    "INSERT INTO settings SELECT 'upgraded', strftime('%s', 'now') FROM threads LIMIT 1",
     f"PRAGMA user_version = {VERSION}",
 )
 _MOST_SEARCHES = 200
-
-
-def unpacked(marks: bytes) -> set[int]:
-    return set(unpack_from(f"<{len(marks) // 4}I", marks))
-
-
-def packed(marks: Iterable[int]) -> bytes:
-    values = sorted(marks)
-    return pack(f"<{len(values)}I", *values)
 
 
 class Marks:
@@ -66,16 +62,18 @@ class Marks:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False, timeout=10)
         try:
-            if db.execute("PRAGMA user_version").fetchone() == (0,):
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("damaged")
+            if _version(db) < VERSION:
                 with db:
-                    db.execute("BEGIN IMMEDIATE")
-                    if not self.path.stat().st_size:  # unless another copy was first, or it is someone else's file
-                        _create(db)
+                    db.execute("BEGIN IMMEDIATE")  # another copy may have been first
+                    if not self.path.stat().st_size:
+                        _run(db, *_SINCE_1, *_SINCE_2)
+                    elif _version(db) == 1:
+                        _run(db, *_SINCE_2)
                     else:
                         db.rollback()
             _check_version(db)
-            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("damaged")
         except BaseException:
             db.close()
             raise
@@ -86,7 +84,7 @@ class Marks:
         self.problem = f"{self.path}: {cause}; it is left as it is, and marks will not be kept"
         self.close()
         self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        _create(self._db)
+        _run(self._db, *_SINCE_1, *_SINCE_2)
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
         with self._lock:
@@ -120,39 +118,40 @@ class Marks:
         """Changes whenever this or another copy writes."""
         return self._writes, self._rows("PRAGMA data_version")
 
-    def of(self, keys: Iterable[str] | None = None) -> dict[str, tuple[bool, bytes]]:
-        """Whether each thread is starred, and the marks of the messages seen in it."""
-        sql = "SELECT key, starred, CAST(seen AS BLOB) FROM threads"
-        rows = self._rows(sql) if keys is None else self._rows(f"{sql} WHERE key IN {EACH}", each(keys))
-        return {key: (bool(starred), seen) for key, starred, seen in rows}
+    def read(self, marks: Iterable[int]) -> dict[int, bool]:
+        """Whether each message is read, for those that the user has marked either way."""
+        return dict(self._rows(f"SELECT mark, read FROM seen WHERE mark IN {EACH}", each(marks)))
 
-    def starred(self) -> list[str]:
-        return [key for (key,) in self._rows("SELECT key FROM threads WHERE starred")]
-
-    def star(self, key: str, starred: bool) -> None:
+    def set_read(self, marks: Iterable[int], read: bool) -> None:
         with self._writing() as db:
-            db.execute(
-                "INSERT INTO threads (key, starred) VALUES (?, ?) ON CONFLICT DO UPDATE SET starred = excluded.starred",
-                (key, starred),
-            )
+            db.execute("REPLACE INTO seen SELECT value, ? FROM json_each(?) ORDER BY value", (read, each(marks)))
 
-    def see(self, marks: Mapping[str, bytes], *, seen: bool = True) -> dict[str, bytes]:
-        """Add messages to those seen, or take them out. Returns the ones that changed, which is what undoes it."""
-        changed, rows = {}, []
+    def stars(self) -> dict[int, int]:
+        """The marks that carry a star, each with a number that is shared by those that were starred together."""
+        return dict(self._rows("SELECT mark, star FROM stars"))
+
+    def star(self, marks: Sequence[int]) -> None:
         with self._writing() as db:
-            stored = dict(
-                db.execute(f"SELECT key, CAST(seen AS BLOB) FROM threads WHERE key IN {EACH}", (each(marks),))
-            )
-            for key, given in marks.items():
-                before, these = unpacked(stored.get(key, b"")), unpacked(given)
-                after = before | these if seen else before - these
-                if after != before:
-                    changed[key] = packed(after ^ before)
-                    rows.append((key, packed(after)))
-            db.executemany(
-                "INSERT INTO threads (key, seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET seen = excluded.seen", rows
-            )
-        return changed
+            _star(db, marks)
+
+    def unstar(self, marks: Iterable[int]) -> None:
+        with self._writing() as db:
+            db.execute(f"DELETE FROM stars WHERE mark IN {EACH}", (each(marks),))
+
+    def of_format_1(self) -> list[tuple[str, bool, bytes]]:
+        """Each thread's key, star and seen messages, as format 1 stored them."""
+        return self._rows("SELECT key, starred, CAST(seen AS BLOB) FROM threads")
+
+    def take_over(
+        self, read: Iterable[int], stars: Iterable[Sequence[int]], keys: Iterable[str], **settings: str
+    ) -> None:
+        """Store marks of format 1 by message, and strike the stars of these `keys`. Marks made since then stand."""
+        with self._writing() as db:
+            db.execute("INSERT OR IGNORE INTO seen SELECT value, 1 FROM json_each(?) ORDER BY value", (each(read),))
+            for marks in stars:
+                _star(db, marks)
+            db.execute(f"UPDATE threads SET starred = 0 WHERE key IN {EACH}", (each(keys),))
+            db.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
 
     def searches(self) -> list[str]:
         """Earlier searches, the latest first."""
@@ -174,14 +173,22 @@ class Marks:
             db.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
 
 
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _check_version(db: sqlite3.Connection) -> None:
-    (version,) = db.execute("PRAGMA user_version").fetchone()
+    version = _version(db)
     if version != VERSION:
         raise sqlite3.DatabaseError(
             f"written by a newer mxbrowse (format {version})" if version > VERSION else "damaged"
         )
 
 
-def _create(db: sqlite3.Connection) -> None:
-    for statement in _SCHEMA:
+def _run(db: sqlite3.Connection, *statements: str) -> None:
+    for statement in statements:
         db.execute(statement)
+
+
+def _star(db: sqlite3.Connection, marks: Sequence[int]) -> None:
+    db.execute("REPLACE INTO stars SELECT value, ? FROM json_each(?)", (min(marks), each(marks)))

@@ -1,1 +1,15 @@
-"""Apache's relays of GitHub."""
+"""Apache's relays of GitHub, and its commit mail."""
+
+from mxbrowse.dialects.apache import discussions, gitbox, mirror, pushes, relay, snippets
+from mxbrowse.dialects.protocol import Dialect
+
+GITBOX = Dialect(
+    "gitbox",
+    gitbox.read,
+    bots=("asfgit", "asfbot", "amplabjenkins", "sparkqa", "flinkbot"),
+    snippets=snippets.GITBOX,
+    unframe=relay.unframe,
+)
+MIRROR = Dialect("asf_mirror", mirror.read, snippets=snippets.MIRROR)
+DISCUSSIONS = Dialect("asf_discussions", discussions.read, snippets=snippets.DISCUSSIONS)
+PUSHES = Dialect("pushes", pushes.read, headers=("x-git-",), snippets=snippets.PUSHES)

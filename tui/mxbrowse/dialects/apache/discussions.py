@@ -40,6 +40,6 @@ def read(message: Message) -> Reading | None:
         url=where.comment_url(),
         edited=action.startswith("edited"),
         removed=action.startswith("deleted"),
-        snippet=message.form == "snippet",
+        login=author,
     )
-    return relay.reading(message, where, where.number, "discussion", one_line(title), [event])
+    return relay.reading(where, "discussion", one_line(title), [event])

@@ -1,13 +1,11 @@
 """Apache's GitBox relay of pull requests and issues, in its three layouts from December 2016 on."""
 
 import re
-from functools import lru_cache
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import damage, one_line, trim
+from mxbrowse.base.text import one_line, trim
 from mxbrowse.dialects.apache import relay
-from mxbrowse.dialects.footers import without_bot_footer, without_cut_footer
 from mxbrowse.model import Event, EventKind, Message, ThreadKind, diffs
 from mxbrowse.model.notes import Reading, Trust
 
@@ -15,36 +13,38 @@ _ACTION = (
     r"(opened|closed|merged|commented|edited|removed) (?:a new |a comment on |on )?"
     r"((?:a change|a diff|code) in )?(pull request|issue|PR),? #(\d{0,12}):"
 ).replace(" ", r"\s")
-_FIRST_LINE = re.compile(rf"\s{{0,20}}(\S{{1,60}})\s{_ACTION}")
+FIRST_LINE = re.compile(rf"\s{{0,20}}(\S{{1,60}})\s{_ACTION}")
 _URL_LINE = re.compile(r"\n {0,8}URL:\s{0,4}(\S*)")
-# A snippet may have lost its line breaks, and a title may hold "URL:" too.
-_CUT_URL = re.compile(r"\sURL:\s{0,4}(https?://\S{0,300}/(?:pull|issues)/\S*|\S*\Z)")
-_NUMBERED_SUBJECT = re.compile(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}} {_ACTION} ?(.*)")
+NUMBERED_SUBJECT = re.compile(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}} {_ACTION} ?(.*)")
 _TAGGED_SUBJECT = re.compile(r"(?:Re: )?(?:\[[^]]{1,40}\] )??(?:Re: )?\[(?:PR|I|GH)\] (.*)", re.I)
 _FILE = re.compile(r"##########(?:(?<=\n#{10})|(?<=\n #{10}))\n ?(?:File path: (.*)|(.*):)\n ?#{10}(?=\n)")
 _REMARK = re.compile(r"Review [Cc]omment:(?:(?<=\n.{15})|(?<=\n .{15}))")
-_CUT_FILE = re.compile(r"(?:File\spath:\s)?(.*?)(?::?\s(#{1,3})(?:\s|$)|$)", re.S)
-_CUT_REMARK = re.compile(r"\sReview\s[Cc]omment:")
 _KINDS: dict[str, EventKind] = {"opened": "opened", "closed": "closed", "merged": "merged"}
 
 
 def read(message: Message) -> Reading | None:
-    text, snippet = message.text, message.form == "snippet"
-    first = _FIRST_LINE.match(text)
-    if not first:
+    text = message.text
+    first = FIRST_LINE.match(text)
+    url = first and _URL_LINE.search(text, first.end(), first.end() + 2000)
+    where = url and relay.link(url[1])
+    if not first or not url or not where or not first[5]:
         return None
-    author, verb, inline, noun, digits = first.groups()
-    url = (_CUT_URL if snippet else _URL_LINE).search(text, first.end(), first.end() + 2000)
-    where = relay.link(url[1], cut=snippet and url.end() == len(text) and "#" in url[1]) if url else None
-    if not snippet and not (where and digits):
-        return None
-    subject = _NUMBERED_SUBJECT.search(message.subject) if "[GitHub] " in message.subject else None
-    stated = subject[4] if subject and (subject[4] == digits or damage(subject[4]) == digits) else ""
-    number = int(stated or digits) if stated or digits else None
-    kind: ThreadKind = (where and where.kind) or ("issue" if noun == "issue" else "pr")
-    if where and where.number != number:
-        where = replace(where, number=number)
-    event = Event(
+    if where.number != int(first[5]):
+        where = replace(where, number=int(first[5]))
+    events = _events(event(message, first, where), relay.without_footer(text[url.end() :]))
+    stated = one_line(text[first.end() : url.start()])
+    named, trust = (stated, Trust.STATED) if stated else title(message.subject, where.repo)
+    return relay.reading(where, kind(first, where), named, events, trust)
+
+
+def kind(first: re.Match[str], where: relay.Link | None) -> ThreadKind:
+    return (where and where.kind) or ("issue" if first[4] == "issue" else "pr")
+
+
+def event(message: Message, first: re.Match[str], where: relay.Link | None) -> Event:
+    """What the first line says, without the text."""
+    author, verb, inline = first.group(1, 2, 3)
+    return Event(
         _KINDS.get(verb, "review" if inline else "comment"),
         author,
         message.date,
@@ -52,24 +52,15 @@ def read(message: Message) -> Reading | None:
         url=where.comment_url() if where else None,
         edited=verb == "edited",
         removed=verb == "removed",
-        snippet=snippet,
+        login=author,
     )
-    rest = text[url.end() :] if url else ""
-    events = [_from_snippet(event, rest, text)] if snippet else _from_mail(event, without_bot_footer(rest))
-    in_body = text[first.end() : url.start() if url else len(text)]
-    title, trust = _title(
-        message.subject, subject[5] if subject else "", in_body, where.repo if where else "", snippet, not url
-    )
-    return relay.reading(message, where, number, kind, title, events, sure=not snippet or bool(stated), trust=trust)
 
 
-@lru_cache(maxsize=1024)
-def _title(subject: str, in_subject: str, in_body: str, repo: str, snippet: bool, cut: bool) -> tuple[str, Trust]:
-    in_body = one_line(in_body)
-    if snippet and not in_subject and in_body:
-        return (f"{in_body}…", Trust.GUESSED) if cut else (in_body, Trust.DAMAGED)
-    if title := (in_subject or in_body if snippet else in_body or in_subject):
-        return title, Trust.STATED
+def title(subject: str, repo: str) -> tuple[str, Trust]:
+    """The title in a subject line."""
+    numbered = NUMBERED_SUBJECT.search(subject) if "[GitHub] " in subject else None
+    if numbered and numbered[5]:
+        return numbered[5], Trust.STATED
     tagged = _TAGGED_SUBJECT.match(subject)
     title = tagged[1] if tagged else subject.removeprefix("Re: ")
     name = repo.partition("/")[2]
@@ -78,7 +69,7 @@ def _title(subject: str, in_subject: str, in_body: str, repo: str, snippet: bool
     return title, Trust.STATED if tagged else Trust.GUESSED
 
 
-def _from_mail(event: Event, text: str) -> list[Event]:
+def _events(event: Event, text: str) -> list[Event]:
     if event.kind == "review" and len(pieces := _FILE.split(text)) > 1:
         # The link is the first comment's. The others of a batch come with no id.
         other = replace(event, id=None, url=event.url and event.url.partition("#")[0])
@@ -113,22 +104,3 @@ def _without_margin(hunk: str) -> str:
     if shifted and any(line[:2] in (" +", " -") for line in lines):
         return "\n".join(line[1:] for line in lines)
     return hunk[1:]
-
-
-def _from_snippet(event: Event, text: str, snippet: str) -> Event:
-    if event.kind in ("closed", "merged"):
-        return event
-    text, whole = without_cut_footer(text, snippet)
-    if event.kind != "review":
-        body = text.strip()
-        return replace(event, body="" if body == "(no comment)" else body, truncated=not whole)
-    text = text.strip().lstrip("#").strip()
-    file = _CUT_FILE.match(text)
-    assert file
-    path = "" if "File path:".startswith(one_line(text)) else one_line(file[1]).removesuffix(":")
-    if path and not file[2] and not text.endswith(":") and not re.search(r"\w\.\w+$", path[-20:]):
-        path += "…"
-    hunk, *said = _CUT_REMARK.split(" " + text[file.end() :], 1)
-    if not said:
-        hunk = re.sub(r"\sReview(?:\s[Cc][a-z]*)?$", "", hunk)
-    return replace(event, path=path or None, hunk=hunk.strip() or None, body="".join(said).strip(), truncated=not whole)

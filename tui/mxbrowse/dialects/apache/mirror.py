@@ -4,56 +4,54 @@ import re
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import damage, one_line, trim
+from mxbrowse.base.text import one_line, trim
 from mxbrowse.dialects import commits
 from mxbrowse.dialects.apache import relay
-from mxbrowse.dialects.footers import without_bot_footer, without_cut_footer
 from mxbrowse.model import Commit, Event, EventKind, Message, diffs
-from mxbrowse.model.notes import Reading, Trust
+from mxbrowse.model.notes import Reading
 
-_FIRST_LINES = re.compile(
+FIRST_LINES = re.compile(
     r"\s{0,20}Git[Hh]ub user (\S{1,60}) (opened|reopened|closed|commented) "
     r"(?:on )?(a diff in )?(?:a|the) (?:pull request|issue)(?: at)?:\s{1,20}(\S+)".replace(" ", r"\s")
 )
-_SUBJECT = re.compile(r"\[GitHub\] \S+ (?:pull request|issue)(?: #(\d{1,12}))?: ?(.*)")
+SUBJECT = re.compile(r"\[GitHub\] \S+ (?:pull request|issue)(?: #(\d{1,12}))?: ?(.*)")
 _DIFF = re.compile(r"\s{0,20}--- Diff:\s(.{1,1000}?)(?: ---|\Z)")
 _END_OF_DIFF = "--- End diff --"
-_INSTRUCTIONS = "You can merge this pull request into a Git repository by running:"
+OPENINGS = ("opened", "reopened")
+INSTRUCTIONS = "You can merge this pull request into a Git repository by running:"
 _COMMIT = re.compile(r"^commit ([0-9a-f]{40})\nAuthor: *(.*)\nDate:.*\n", re.M)
 _KINDS: dict[str, EventKind] = {"opened": "opened", "reopened": "reopened", "closed": "closed"}
 
 
 def read(message: Message) -> Reading | None:
-    first = _FIRST_LINES.match(message.text)
-    snippet = message.form == "snippet"
-    where = first and relay.link(first[4], cut=snippet and first.end() == len(message.text))
-    if not first or not where or (where.number is None and not snippet):
+    first = FIRST_LINES.match(message.text)
+    where = first and relay.link(first[4])
+    if not first or not where or where.number is None:
         return None
-    subject = _SUBJECT.search(message.subject)
-    stated = subject and subject[1] and snippet and damage(subject[1]) == str(where.number or "")
-    if subject and stated:
-        where = replace(where, number=int(subject[1]))
-    inline = first[3] or where.anchor == "discussion_r"
-    kind = _KINDS.get(first[2], "review" if inline else "comment")
-    event = Event(kind, first[1], message.date, id=where.id, url=where.comment_url(), snippet=snippet)
-    rest = message.text[first.end() :]
-    rest, whole = without_cut_footer(rest, message.text) if snippet else (without_bot_footer(rest), True)
-    title, offered = subject[2] if subject else "", ""
-    if kind in ("opened", "reopened"):
-        rest, _, offered = rest.partition(_INSTRUCTIONS if snippet else f"\n{_INSTRUCTIONS}")
-        line, _, below = rest.strip().partition("\n")
-        if not snippet or "\n" in message.text:
-            title, rest = one_line(line) or title, f"\n{below}"
-        else:
-            rest = rest.strip().removeprefix(title)
-    event = _with_text(replace(event, truncated=not whole and kind != "closed"), relay.dedent(rest, 4))
-    trust = Trust.DAMAGED if snippet and not subject else Trust.STATED
-    sure = not snippet or bool(stated)
-    reading = relay.reading(message, where, where.number, where.kind or "pr", title, [event], sure=sure, trust=trust)
-    return replace(reading, commits=_offered(offered, where))
+    subject = SUBJECT.search(message.subject)
+    said, rest = event(message, first, where), relay.without_footer(message.text[first.end() :])
+    title, listed = subject[2] if subject else "", ""
+    if said.kind in OPENINGS:
+        rest, _, listed = rest.partition(f"\n{INSTRUCTIONS}")
+        title, rest = below_title(rest, title)
+    reading = relay.reading(where, where.kind or "pr", title, [with_text(said, rest)])
+    return replace(reading, commits=_offered(listed, where))
 
 
-def _with_text(event: Event, text: str) -> Event:
+def event(message: Message, first: re.Match[str], where: relay.Link) -> Event:
+    """What the first lines say, without the text."""
+    kind = _KINDS.get(first[2], "review" if first[3] or where.anchor == "discussion_r" else "comment")
+    return Event(kind, first[1], message.date, id=where.id, url=where.comment_url(), login=first[1])
+
+
+def below_title(text: str, title: str) -> tuple[str, str]:
+    """An opening's first line is its whole title. Returns that, and the description."""
+    line, _, below = text.strip().partition("\n")
+    return one_line(line) or title, f"\n{below}"
+
+
+def with_text(event: Event, text: str) -> Event:
+    text = relay.dedent(text, 4)
     if event.kind == "closed":
         return event
     if event.kind == "review" and (diff := _DIFF.match(text)):

@@ -1,11 +1,13 @@
-"""What the dialects of Apache's GitHub relays share: links, and the names that match a snippet to its mail."""
+"""What the dialects of Apache's GitHub relays share: links, footers, and the names that match a snippet to its mail."""
 
 import re
 from functools import lru_cache
 
-from mxbrowse.base.text import damage, squeeze
+from mxbrowse.base.text import squeeze
 from mxbrowse.model import Event, Message, Record, ThreadKind
+from mxbrowse.model.keys import Place
 from mxbrowse.model.notes import Reading, Trust
+from mxbrowse.snippets.damage import damage
 
 _LINK = re.compile(
     r"(https?://[^/\s]+/([\w.-]+/[\w.-]+))/(?:(pull|issues|discussions)(?:/(\d{0,12}))?)?"
@@ -15,6 +17,12 @@ KINDS: dict[str, ThreadKind] = {"pull": "pr", "issues": "issue", "discussions": 
 _PATHS = {kind: path for path, kind in KINDS.items()}
 # From this length on, a title can push the repository's name past a snippet's cut.
 _LONG_TITLE = 120
+FOOTERS = (
+    "This is an automated message from the Apache Git Service",
+    "If your project is set up for it, you can reply to this email",
+    "This is an automatically sent email for",
+)
+_FOOTER_LINES = [f"\n{start}" for start in FOOTERS]
 
 
 class Link(Record, frozen=True):
@@ -44,45 +52,54 @@ def link(url: str, *, cut: bool = False) -> Link | None:
     return Link(base, repo, KINDS.get(path), int(number) if number else None, anchor, None if cut else id or None)
 
 
-def reading(
-    message: Message,
-    where: Link | None,
-    number: int | None,
-    kind: ThreadKind,
-    title: str,
-    events: list[Event],
-    *,
-    sure: bool = True,
-    trust: Trust = Trust.STATED,
-) -> Reading:
-    """A relayed mail's reading. A snippet is not `sure` of a number that the page may have damaged."""
-    repo = where.repo if where else None
-    names: tuple[str, ...] = ()
-    digits = "" if number is None else str(number)
-    doubtful = not sure or repo is None
-    if doubtful or (len(digits) > 3 and _is_damaged(digits)) or len(title) > _LONG_TITLE:
-        # Both sides make these names from damaged values, so a snippet and its whole mail arrive at the same ones.
-        first, short = events[0], damage(digits)
-        what = damage(first.id) if first.id else f"{first.kind}:{first.author}"
-        names = (f"{repo}#{short}:{what}", f"#{short}:{damage(squeeze(title))[:40]}")[: 2 if title else 1]
+def reading(where: Link, kind: ThreadKind, title: str, events: list[Event], trust: Trust = Trust.STATED) -> Reading:
+    """The reading of a whole mail. It also goes by the names that a damaged snippet of it would look for."""
+    assert where.number is not None
+    home, key, damaged = _place(where.base, where.repo, where.number)
+    aliases = names(where.repo, where.number, title, events[0]) if damaged or len(title) > _LONG_TITLE else ()
     return Reading(
         kind,
         tuple(events),
         title,
         trust,
-        home=f"{repo or ''}#{digits}" if digits else f"{repo or ''}#?{damage(squeeze(title))[:40] or message.id}",
-        repo=repo,
-        number=number,
-        url=where.url() if where else None,
-        follows=names if doubtful else (),
-        aliases=() if doubtful else names,
+        home,
+        where.repo,
+        where.number,
+        where.url(),
+        key=key,
+        aliases=aliases,
         mirrored=True,
     )
 
 
 @lru_cache(maxsize=1024)
-def _is_damaged(digits: str) -> bool:
-    return damage(digits) != digits
+def _place(base: str, repo: str, number: int) -> tuple[str, str, bool]:
+    """A thread's home and key, and whether a page would damage its number."""
+    place = Place(base.split("/")[2], repo, number)
+    return place.home, place.key, damage(str(number)) != str(number)
+
+
+def names(repo: str | None, number: int | None, title: str, first: Event) -> tuple[str, ...]:
+    """Both sides make these from damaged values, so a snippet and its whole mail arrive at the same ones."""
+    short = damage("" if number is None else str(number))
+    by_event = f"{repo}#{short}:{damage(first.id) if first.id else f'{first.kind}:{first.author}'}"
+    return (by_event, f"#{short}:{damage(squeeze(title))[:40]}") if title else (by_event,)
+
+
+def without_footer(text: str) -> str:
+    """Cut the bot's footer. What people wrote is indented, so a footer that they quote stays."""
+    for start in _FOOTER_LINES:
+        if (at := text.rfind(start)) >= 0:
+            text = text[:at]
+            break
+    text = text.rstrip()
+    at = text.rfind("\n--")
+    return text[:at] if at >= 0 and not text[at + 1 :].strip("-") else text
+
+
+def unframe(message: Message) -> str | None:
+    """Mail about no pull request, such as a failed build, has the same footer."""
+    return without_footer(message.text) if (message.address or "").startswith("git@") else None
 
 
 def dedent(text: str, width: int) -> str:

@@ -1,1 +1,15 @@
-"""GitHub's own mail."""
+"""GitHub's own mail, from github.com or an Enterprise host."""
+
+from mxbrowse.dialects.github import claims, framing, notifications
+from mxbrowse.dialects.protocol import Dialect
+
+DIALECT = Dialect(
+    "github",
+    notifications.read,
+    headers=("x-github-",),
+    bots=("copilot", "codecov", "coveralls", "sonarcloud", "github-actions"),
+    tokens=framing.TOKENS,
+    unframe=framing.unframe,
+    locate=framing.locate,
+    claims=claims.claims,
+)

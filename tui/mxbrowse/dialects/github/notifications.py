@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from mxbrowse.base.text import clean, one_line, trim
 from mxbrowse.dialects import commits
-from mxbrowse.dialects.footers import split_github_footer
 from mxbrowse.dialects.github import reviews
+from mxbrowse.dialects.github.framing import split_footer
 from mxbrowse.dialects.plain import bare_subject
-from mxbrowse.model import Commit, Event, EventKind, Message, ThreadKind
-from mxbrowse.model.notes import Reading
+from mxbrowse.model import Commit, Event, EventKind, Message, Revision, ThreadKind
+from mxbrowse.model.keys import Place
+from mxbrowse.model.notes import Reading, placed
 from mxbrowse.sources.headers import first
 
 _ID = re.compile(
@@ -33,7 +34,7 @@ def read(message: Message) -> Reading | None:
     if not found:
         return None
     repo, noun, number, sha, what, host = found.groups()
-    text, footer = split_github_footer(message.text)
+    text, footer = split_footer(message.text)
     linked = _URL.search(footer)
     host = linked[0].split("/")[2] if linked and f"/{repo}/" in linked[0] else host
     kind: ThreadKind = "commit" if sha else "pr" if noun == "pull" else "issue"
@@ -49,21 +50,20 @@ def read(message: Message) -> Reading | None:
         login, text = login or said[1], text[said.end() :]
     elif said := _PUSHED.match(text) or reviews.VERDICT.match(text):
         login = login or said[1]
-    event = Event("comment", login or message.name, message.date, trim(text), url=url, name=message.name)
+    event = Event(
+        "comment", login or message.name, message.date, trim(text), url=url, name=message.name, login=login or None
+    )
     events, offered = _on_commit(event, what, message, footer) if sha else _events(event, what, message, footer)
     title = _NUMBERED_SUBJECT.sub("", bare_subject(message.subject).split(f"[{repo}] ", 1)[-1])
     if sha:
         offered = [Commit(sha, title, role="mentioned", url=url)]
-    return Reading(
-        kind,
-        tuple(events),
-        title,
-        home=commits.key(repo, sha) if sha else f"{repo}#{int(number)}",
-        repo=repo,
-        number=None if sha else int(number),
-        url=url,
-        commits=tuple(replace(c, url=c.sha and f"https://{host}/{repo}/commit/{c.sha}") for c in offered),
-        label=sha and sha[:7],
+    listed = tuple(replace(c, url=c.sha and f"https://{host}/{repo}/commit/{c.sha}") for c in offered)
+    reading = Reading(kind, tuple(events), title, repo=repo, url=url, commits=listed)
+    if sha:
+        return commits.in_own_thread(reading, sha)
+    brings = kind == "pr" and events[0].kind in ("opened", "push")
+    return placed(
+        replace(reading, revision=Revision(commits=listed) if brings else None), Place(host, repo, int(number))
     )
 
 
@@ -71,7 +71,7 @@ def _relayed(message: Message) -> re.Match[str] | None:
     """The thread of a notification whose own id a relay has replaced: by what it answers, else by its footer."""
     if "x-github-sender" not in message.headers and not (message.address or "").startswith("notifications@"):
         return None
-    linked = _THREAD_URL.search(split_github_footer(message.text)[1])
+    linked = _THREAD_URL.search(split_footer(message.text)[1])
     ids = (*message.parents, f"{linked[2]}@{linked[1]}") if linked else message.parents
     return next(filter(None, map(_ID.fullmatch, ids)), None)
 

@@ -7,11 +7,15 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mxbrowse.base.text import clean, one_line, squeeze, trim
-from mxbrowse.model import Event, diffs
+from mxbrowse.model import Event, Verdict, diffs
 from mxbrowse.sources import html
 
 VERDICT = re.compile(r"\s{0,9}@?(\S{1,60}) (commented on|approved|requested changes on) this pull request\.")
-_ACTIONS = {"commented on": "reviewed", "approved": "approved", "requested changes on": "requested changes"}
+_VERDICTS = {
+    "commented on": ("reviewed", Verdict("comment")),
+    "approved": ("approved", Verdict("approve")),
+    "requested changes on": ("requested changes", Verdict("request_changes")),
+}
 _COMMENT_ID = re.compile(r"#(?:discussion_)?r(\d{1,20})")
 _WHOLE_FILE = re.compile(r"(?:On|In) (\S{1,500}):$")
 # How a file's heading reads when the mail has only its HTML part.
@@ -66,7 +70,8 @@ def events(event: Event, what: str, page: str | None, footer: str) -> list[Event
         return comments
     id = what[7:] if re.fullmatch(r"review/\d+", what) else None
     url = f"{event.url}#pullrequestreview-{id}" if id else event.url
-    return [replace(event, kind="verdict", body=summary, action=_ACTIONS[verdict[2]], id=id, url=url), *comments]
+    action, judged = _VERDICTS[verdict[2]]
+    return [replace(event, kind="verdict", body=summary, action=action, verdict=judged, id=id, url=url), *comments]
 
 
 def _comment(event: Event, lines: list[str], place: Place) -> Event:

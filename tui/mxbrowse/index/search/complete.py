@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from mxbrowse.index.reader import Index
+from mxbrowse.index.tables import listing
 from mxbrowse.query.syntax import FIELDS, FLAGS
 
 _LAST = re.compile(r'(?:^|\s)-?(?:([A-Za-z-]{2,9}):)?("[^"]*|[^\s"]*)$')
@@ -20,13 +21,16 @@ class Completer:
     @cached_property
     def _people(self) -> list[str]:
         """Who wrote lately, the most active first."""
-        recent = self._index.summaries(self._index.order("activity")[:_RECENT_THREADS])
-        counts = Counter(person for summary, _ in recent.values() for person in summary.participants)
+        recent = listing.summaries(self._index, self._index.order("activity")[:_RECENT_THREADS])
+        counts = Counter(person for summary in recent.values() for person in summary.participants)
         return [person for person, _ in counts.most_common()]
 
     @cached_property
     def _paths(self) -> list[str]:
-        paths = [path for path, _ in self._index.discussed_files(self._index.order("activity")[:_RECENT_THREADS], 5000)]
+        paths = [
+            path
+            for path, _ in listing.discussed_files(self._index, self._index.order("activity")[:_RECENT_THREADS], 5000)
+        ]
         return [*paths, *(path.rpartition("/")[2] for path in paths)]
 
     def _values(self, field: str) -> Sequence[str]:

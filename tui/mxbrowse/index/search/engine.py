@@ -2,12 +2,14 @@
 
 from array import array
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol, get_args
 
 from mxbrowse.base.words import words
 from mxbrowse.index.database import EACH, each
 from mxbrowse.index.reader import KINDS, Index, Sort
 from mxbrowse.index.search import names
+from mxbrowse.index.tables import links
 from mxbrowse.model import State
 from mxbrowse.query.syntax import Query, Term, moment
 
@@ -21,7 +23,7 @@ class Surroundings(Protocol):
 
     def read(self) -> set[int]: ...
     def starred(self) -> set[int]: ...
-    def merged(self) -> set[int]: ...
+    def states(self) -> Mapping[int, State]: ...
     def landed(self, sha: str) -> set[int]: ...
 
 
@@ -69,7 +71,7 @@ def _threads(term: Term, index: Index, around: Surroundings) -> set[int] | None:
         sql = "SELECT thread AS id FROM bodies JOIN members ON message = bodies.rowid WHERE bodies MATCH ?"
         return set(index.ids(sql, names.phrase(tokens, prefix=prefix))) if tokens else None
     if field == "file":
-        return set(index.ids("SELECT thread AS id FROM paths WHERE instr(lower(path), lower(?))", value))
+        return links.touching(index, value)
     if field == "repo":
         return _where(index, f"repo IN {EACH}", each(_repos(index, value)))
     if field == "number":
@@ -77,7 +79,7 @@ def _threads(term: Term, index: Index, around: Surroundings) -> set[int] | None:
         threads = set(index.ids("SELECT rowid AS id FROM heads WHERE heads MATCH ?", f"numbers: {number}"))
         return threads & _where(index, f"repo IN {EACH}", each(_repos(index, repo))) if repo else threads
     if field == "sha":
-        return with_commit(index, value) | around.landed(value)
+        return links.with_commit(index, value) | around.landed(value)
     if field == "is":
         return _flagged(value, index, around)
     return _where(index, "updated >= ?" if field == "after" else "created < ?", moment(value))
@@ -94,22 +96,14 @@ def _repos(index: Index, value: str) -> list[str]:
     return named or [repo for repo in index.repos if value in repo.lower()]
 
 
-def with_commit(index: Index, sha: str) -> set[int]:
-    """The threads that hold a commit, or are linked to it. Either hash may be the shorter."""
-    sql = f"SELECT thread, sha FROM commits WHERE sha >= ? AND sha < ? OR sha IN {EACH}"
-    holders = set(index.rows(sql, sha, f"{sha}g", each(sha[:size] for size in range(7, min(len(sha), 64)))))
-    linked = index.rows(
-        f"SELECT thread, commit_thread, sha FROM links WHERE commit_thread IN {EACH}", each(id for id, _ in holders)
-    )
-    return {id for id, _ in holders} | {id for id, *commit in linked if tuple(commit) in holders}
-
-
 def _flagged(flag: str, index: Index, around: Surroundings) -> set[int]:
     if flag in KINDS:
         return _where(index, "kind = ?", flag)
     if flag in get_args(State):
-        stated = _where(index, "state = ?", flag)
-        return stated | around.merged() if flag == "merged" else stated - around.merged()
+        corrected = around.states()
+        return _where(index, "state = ?", flag).difference(corrected) | {
+            id for id in corrected if corrected[id] == flag
+        }
     if flag == "unread":
         return set(index.order("activity")) - around.read()
     if flag == "starred":

@@ -12,7 +12,7 @@ from mxbrowse.ui.render.page import Block, Context, fold_block, gap, moment, par
 # GitHub's own limit on a comment. Anything longer is not Markdown that someone wrote, and is slow to parse.
 _LONGEST_MARKDOWN = 66_000
 _CHANGES = {"merged": ("◆", "merged"), "closed": ("✕", "closed"), "reopened": ("○", "open"), "opened": ("○", "open")}
-_VERDICTS = {"approved": "good", "requested changes": "bad"}
+_VERDICTS = {"approve": "good", "request_changes": "bad"}
 
 
 def event(context: Context, event: Event, *, answers: str | None = None) -> list[Block]:
@@ -32,6 +32,10 @@ def event(context: Context, event: Event, *, answers: str | None = None) -> list
     return blocks
 
 
+def _stance(event: Event) -> str:
+    return event.verdict.stance if event.verdict else ""
+
+
 def _stamp(context: Context, event: Event) -> list[Span]:
     new = [Span("● new  ", "strong accent")] if context.is_unread(event) else []
     return [*new, Span(moment(event.date), "faint")]
@@ -44,8 +48,8 @@ def _headline(left: list[Span], right: list[Span], width: int) -> list[Line]:
 
 
 def _change(context: Context, event: Event, key: Hashable) -> list[Block]:
-    glyph, style = _CHANGES.get(event.kind, ("✓" if event.action == "approved" else "·", ""))
-    style = style or _VERDICTS.get(event.action or "", "muted")
+    glyph, style = _CHANGES.get(event.kind, ("✓" if _stance(event) == "approve" else "·", ""))
+    style = style or _VERDICTS.get(_stance(event), "muted")
     said = [Span(f"{glyph} ", style), person(event.author), Span(f" {wording.action(event)}", style)]
     blocks = [Block(lambda width: _headline(said, _stamp(context, event), width), "".join(span.text for span in said))]
     if event.diff and context.folded(key, at_first=True):
@@ -63,7 +67,7 @@ def _comment(context: Context, event: Event, key: Hashable, answers: str | None)
     facts = [
         person(event.author),
         Span(f"↳ {answers}" if answers else "", "muted"),
-        Span(wording.action(event), _VERDICTS.get(event.action or "", "muted")),
+        Span(wording.action(event), _VERDICTS.get(_stance(event), "muted")),
         Span("bot" if bot else "author" if own and event.kind in ("comment", "review") else "", "muted"),
         *(Span(flag, "warning") for flag in wording.flags(event)),
         Span("from a digest" if event.snippet and not event.truncated else "", "faint"),

@@ -4,7 +4,7 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from mxbrowse.archive.overview import Count, Overview, duration
+from mxbrowse.archive import Count, Overview, duration
 from mxbrowse.base.text import count
 from mxbrowse.query.syntax import Term, spell
 from mxbrowse.ui.render import chart

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mxbrowse.base.text import count
 from mxbrowse.base.words import UNSPACED, words
 from mxbrowse.model import Summary
-from mxbrowse.model.bots import is_bot
+from mxbrowse.model.people import sounds_like_a_bot
 from mxbrowse.ui.render.lines import Line, Span, clipped, joined, restyled, spread, wrapped
 from mxbrowse.ui.render.page import day, person
 
@@ -39,14 +39,14 @@ def _who(thread: Summary, highlights: Sequence[str]) -> list[Span]:
     """Whoever the search found; else the author; else the first person who wrote, marked as not the author."""
     found = max(
         thread.participants[:200],
-        key=lambda name: (len(_matches(name, highlights)), name == thread.author, not is_bot(name)),
+        key=lambda name: (len(_matches(name, highlights)), name == thread.author, not sounds_like_a_bot(name)),
         default="",
     )
     return _lit(found if found == thread.author or not found else f"+{found}", "muted", highlights)
 
 
 def short_name(thread: Summary) -> str:
-    return f"#{thread.number}" if thread.number is not None else thread.label or ""
+    return thread.label or ("" if thread.number is None else f"#{thread.number}")
 
 
 def row(thread: Summary, width: int, highlights: Sequence[str], *, repos: bool) -> list[Line]:

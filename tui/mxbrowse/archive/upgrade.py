@@ -1,0 +1,56 @@
+"""Finds the messages that marks of format 1 meant. That takes the mail, so it happens as each archive is opened."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from mxbrowse.base.text import short_hash
+from mxbrowse.index.reader import Index
+from mxbrowse.index.tables import listing
+from mxbrowse.user import format_1
+from mxbrowse.user.marks import Marks
+
+
+def take_over_marks(index: Index, marks: Marks) -> None:
+    """It has work only in an upgraded store, and only when mail from before the upgrade is new to the index."""
+    upgraded = marks.setting("upgraded")
+    if not upgraded or not index.build:
+        return
+    upgrade = datetime.fromtimestamp(int(upgraded), UTC)
+    setting = f"taken_over:{index.build.parent.name}"
+    build, _, done = (marks.setting(setting) or "").partition(" ")
+    last, older = int(done) if build == short_hash(index.build.name) else 0, False
+    for id, _, note in index.notes(after=last):
+        last, older = id, older or not note.date or note.date <= upgrade
+    progress = {setting: f"{short_hash(index.build.name)} {last}"}
+    if older:
+        _take_over(index, marks, progress)
+    elif progress[setting] != marks.setting(setting):
+        marks.remember(**progress)
+
+
+def _take_over(index: Index, marks: Marks, progress: dict[str, str]) -> None:
+    stored = marks.of_format_1()
+    seen = {mark for _, _, packed in stored for mark in format_1.unpacked(packed)}
+    starred = {key.lower(): key for key, star, _ in stored if star}
+    mails: list[tuple[format_1.Mail, int, int]] = []
+    for _, thread, note in index.notes():
+        offers = bool(note.reading.commits)
+        old = format_1.mail(note.id, note.digest, note.date, note.parents, note.address, note.subject, offers)
+        mails.append((old, thread, note.mark))
+    mails.sort(key=lambda entry: entry[0][:3])
+
+    read, repeats, numbered = [], Counter[tuple[int, str]](), set()
+    for old, thread, mark in mails:
+        if (thread, mark) not in numbered:
+            numbered.add((thread, mark))
+            if format_1.mark(old.id, repeats[thread, old.id]) in seen:
+                read.append(mark)
+            repeats[thread, old.id] += 1
+
+    keys = {(thread, key.lower()) for thread, key in listing.short_keys(index).items()}
+    if any(key.startswith("mail:") for key in starred):
+        threads = format_1.Threads(old for old, _, _ in mails)
+        keys |= {(thread, threads.key(old)) for old, thread, _ in mails}
+    found = [(thread, starred[key]) for thread, key in keys if key in starred]
+    stars = [[*marked.own, *marked.others] for _, marked in listing.marked(index, [thread for thread, _ in found])]
+    marks.take_over(read, stars, [key for _, key in found], **progress)

@@ -1,0 +1,42 @@
+"""What the dialects declare, taken together."""
+
+import re
+from collections.abc import Collection
+
+from mxbrowse.dialects.registry import DIALECTS
+from mxbrowse.model import Commit
+from mxbrowse.model.keys import Pointer
+from mxbrowse.model.notes import Claim
+from mxbrowse.model.people import sounds_like_a_bot
+from mxbrowse.snippets.page import Page
+
+HEADERS = tuple(name for dialect in DIALECTS for name in dialect.headers)
+_RULES = [dialect.snippets for dialect in DIALECTS if dialect.snippets]
+PAGE = Page([start for rules in _RULES for start in rules.openings], [s for rules in _RULES for s in rules.subjects])
+CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]
+_BOTS = re.compile(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b")
+_TOKENS = [token for dialect in DIALECTS for token in dialect.tokens]
+_CLAIMS = [dialect.claims for dialect in DIALECTS if dialect.claims]
+
+
+def is_bot(name: str | None, also: Collection[str] = ()) -> bool:
+    """`also` holds the user's own names of bots, in lower case."""
+    return name is not None and bool(name.lower() in also or _BOTS.match(name.lower()) or sounds_like_a_bot(name))
+
+
+def redacted(text: str) -> str:
+    """The text itself, if it holds no personal token."""
+    for token in _TOKENS:
+        if token.sign in text:
+            text = re.sub(token.pattern, r"\1REDACTED", text)
+    return text
+
+
+def locate(url: str) -> list[Pointer]:
+    """What a link may lead to. Systems share shapes of links, so there may be several answers."""
+    return [pointer for dialect in DIALECTS if dialect.locate and (pointer := dialect.locate(url))]
+
+
+def claims(commit: Commit) -> list[Claim]:
+    """The threads that a landed commit says it belongs to."""
+    return [claim for find in _CLAIMS for claim in find(commit)]

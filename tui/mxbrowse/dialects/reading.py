@@ -1,0 +1,94 @@
+"""Reads a message with the dialect that knows it. A dialect that fails costs that message its reading, and no more."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from mxbrowse.dialects import declared, plain
+from mxbrowse.dialects.footers import without_list_trailer
+from mxbrowse.dialects.registry import DIALECTS
+from mxbrowse.model import Message, Origin, keys
+from mxbrowse.model.notes import Claim, Note, Reading
+from mxbrowse.sources.headers import first
+
+_READERS = [(dialect.name, dialect.read) for dialect in DIALECTS]
+_SNIPPET_READERS = [(dialect.name, dialect.snippets.read) for dialect in DIALECTS if dialect.snippets]
+_FINISHERS = {dialect.name: dialect.finish for dialect in DIALECTS if dialect.finish}
+_UNFRAMERS = [dialect.unframe for dialect in DIALECTS if dialect.unframe]
+_LARGEST_NUMBER = 10**15
+
+
+def note(message: Message, origin: Origin) -> Note:
+    message, headers = _prepared(message), message.headers
+    misread = False
+    try:
+        dialect, reading = _read(message)
+        claims = _claims(reading) if reading.kind == "commit" else ()
+    except Exception:  # a fault in one dialect, which real mail will find sooner or later
+        dialect, reading, claims, misread = "plain", plain.read(message), (), True
+    return Note(
+        message.id,
+        _digest(message.text),
+        message.date,
+        message.parents,
+        dialect,
+        message.form == "snippet",
+        message.problem is not None,
+        origin,
+        reading,
+        mark=keys.mark(message.id, message.date if "date" in headers else None),
+        subject=message.subject,
+        address=message.address,
+        recipients=declared.redacted(", ".join([*headers.get("to", ()), *headers.get("cc", ())])),
+        list_id=first(headers, "list-id"),
+        seen=message.seen,
+        misread=misread,
+        claims=claims,
+    )
+
+
+def finish(notes: Sequence[Note]) -> Sequence[Note]:
+    """Let each dialect complete the readings that depend on other mail of their thread. It needs whole texts."""
+    for dialect in sorted({note.dialect for note in notes if note.reading.unfinished}):
+        try:
+            notes = _FINISHERS[dialect](notes)
+        except Exception:  # as in `note`. Each keeps the reading that it has by itself
+            notes = [replace(note, misread=True) if note.dialect == dialect else note for note in notes]
+    return notes
+
+
+def _prepared(message: Message) -> Message:
+    """A message without what a list appended to it, and without personal tokens."""
+    text = declared.redacted(message.text if message.problem else without_list_trailer(message.text))
+    subject = declared.redacted(message.subject)
+    if text is message.text and subject is message.subject and not message.html:
+        return message
+    return replace(message, text=text, subject=subject, html=message.html and declared.redacted(message.html))
+
+
+def _read(message: Message) -> tuple[str, Reading]:
+    snippet = message.form == "snippet"
+    if message.problem:
+        return "plain", plain.read(message)
+    for name, read in _SNIPPET_READERS if snippet else _READERS:
+        if reading := read(message):
+            if not reading.events or (reading.number or 0) > _LARGEST_NUMBER:
+                raise ValueError(f"{name} gave a reading that no thread can hold")
+            return name, reading
+    if snippet:
+        return "plain", plain.read_snippet(message, declared.CUT_FOOTERS)
+    for unframe in _UNFRAMERS:
+        if (text := unframe(message)) is not None:
+            return "plain", plain.read(replace(message, text=text))
+    return "plain", plain.read(message)
+
+
+def _claims(reading: Reading) -> tuple[tuple[str, Claim], ...]:
+    landed = [commit for commit in reading.commits if commit.role == "landed"]
+    return tuple([(commit.sha or "", claim) for commit in landed for claim in declared.claims(commit)])
+
+
+def _digest(text: str) -> int:
+    """Archivers wrap text, and escape `From ` lines with more or fewer `>`."""
+    return crc32(text.encode().translate(None, b" \t\n>"))

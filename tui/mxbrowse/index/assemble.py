@@ -1,0 +1,40 @@
+"""Builds threads from their notes, into rows for the index. Like scanning, this runs on every core."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from mxbrowse import dialects
+from mxbrowse.index import loader, tables
+from mxbrowse.index.database import decode_note
+from mxbrowse.index.tables.part import Built, Rows
+from mxbrowse.model import Record
+from mxbrowse.model.notes import Note
+from mxbrowse.sources import Source
+from mxbrowse.threads.build import build
+
+_BATCH = 8
+
+
+class Pending(Record, frozen=True):
+    """A thread to build. One that is unfinished has whole notes, and the rest have slim ones."""
+
+    id: int
+    home: str
+    notes: list[bytes]
+    to_read: list[bytes]  # the slim notes of an unfinished thread's older mail, whose texts are no longer at hand
+
+
+def assemble(threads: Sequence[Pending], sources: Mapping[int, Source]) -> Rows:
+    rows: Rows = defaultdict(list)
+    for at in range(0, len(threads), _BATCH):  # a step at a time, as in `scan`
+        some = [(thread, _notes(thread, sources)) for thread in threads[at : at + _BATCH]]
+        for built in [Built(thread.id, thread.home, build(thread.home, notes), notes) for thread, notes in some]:
+            tables.add(built, rows)
+    return rows
+
+
+def _notes(thread: Pending, sources: Mapping[int, Source]) -> Sequence[Note]:
+    notes = list(map(decode_note, thread.notes))
+    if thread.to_read:
+        notes += loader.notes([decode_note(note).origin for note in thread.to_read], sources.__getitem__)
+    return dialects.finish(notes)

@@ -1,0 +1,33 @@
+"""What the index records about threads. Each module holds some tables, their rows, and the questions put to them."""
+
+import sqlite3
+
+from mxbrowse.index.database import EACH
+from mxbrowse.index.tables import links, listing, terms, versions
+from mxbrowse.index.tables.part import Built, Rows
+
+_PARTS = (listing.PART, terms.PART, links.PART, versions.PART)
+SCHEMA = "".join(part.schema for part in _PARTS)
+
+
+def add(built: Built, rows: Rows) -> None:
+    for part in _PARTS:
+        part.add(built, rows)
+
+
+def remove(db: sqlite3.Connection, threads: str) -> None:
+    for part in _PARTS:
+        for table, column in part.owners.items():
+            db.execute(f"DELETE FROM {table} WHERE {column} IN {EACH}", (threads,))
+
+
+def write(db: sqlite3.Connection, rows: Rows) -> None:
+    for table, values in rows.items():
+        if values:
+            db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values)
+
+
+def derive(db: sqlite3.Connection) -> None:
+    for part in _PARTS:
+        if part.derive:
+            part.derive(db)

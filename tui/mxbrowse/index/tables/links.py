@@ -1,0 +1,146 @@
+"""The commits of each thread, which landed commit belongs to which review, and which threads name each other."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from mxbrowse.index.database import EACH, each, encode
+from mxbrowse.index.reader import Index
+from mxbrowse.index.tables.part import Built, Part, Rows
+from mxbrowse.model import Link, Related, Role
+from mxbrowse.model.notes import Claim
+from mxbrowse.threads import links
+
+_SCHEMA = """
+-- Every hash, for `sha:`. A commit that landed has, in its own thread, the `claims` or the `fragment` that link it.
+CREATE TABLE commits (thread INTEGER, sha TEXT, landed INTEGER, repo TEXT, claims BLOB, fragment TEXT);
+CREATE INDEX commits_by_thread ON commits (thread);
+CREATE INDEX commits_by_sha ON commits (sha);
+CREATE TABLE commit_names (thread INTEGER, name TEXT, PRIMARY KEY (thread, name)) WITHOUT ROWID;
+CREATE TABLE links (thread INTEGER, commit_thread INTEGER, sha TEXT, link TEXT, evidence TEXT, role TEXT);
+CREATE INDEX links_by_thread ON links (thread);
+CREATE INDEX links_by_commit ON links (commit_thread);
+CREATE TABLE relations (thread INTEGER, other TEXT COLLATE NOCASE, relation TEXT, reverse TEXT);
+CREATE INDEX relations_by_thread ON relations (thread);
+CREATE INDEX relations_by_other ON relations (other);
+"""
+_decode_claims = msgspec.msgpack.Decoder(list[Claim]).decode
+Ask = Callable[[str], Iterable[Any]]
+
+
+class Linked(NamedTuple):
+    """A commit in a thread of its own."""
+
+    thread: int
+    key: str
+    sha: str
+    link: Link
+    evidence: str
+    role: Role
+
+
+def _add(built: Built, rows: Rows) -> None:
+    id, _, thread, notes = built
+    claims: dict[str, dict[Claim, None]] = defaultdict(dict)
+    names: set[str] = set()
+    related: set[tuple[str, str, str]] = set()
+    for note in notes:
+        for sha, claim in note.claims:
+            claims[sha[:7]][claim] = None
+        names.update(note.reading.commit_names)
+        related.update(note.reading.related)
+    for commit in thread.commits:
+        own = list(claims.get((commit.sha or "")[:7], ()))
+        landed = commit.role == "landed"
+        fragment = links.fragment(commit.subject) if commit.truncated and landed and thread.kind == "commit" else None
+        if commit.sha or own:
+            rows["commits"].append((id, commit.sha or "", landed, thread.repo, encode(own) if own else None, fragment))
+    rows["commit_names"] += [(id, name) for name in names]
+    rows["relations"] += [(id, *relation) for relation in related]
+
+
+def _targets(ask: Ask) -> list[links.Target]:
+    sql = (
+        "SELECT id, repo, number, mirrored, iif(kind = 'pr' AND stated IN ('closed', 'merged'), title, NULL) "
+        "FROM threads WHERE number NOT NULL AND repo NOT NULL"
+    )
+    return list(map(links.Target._make, ask(sql)))
+
+
+def _named(ask: Ask) -> dict[str, list[int]]:
+    named = defaultdict(list)
+    for id, name in ask("SELECT thread, name FROM commit_names"):
+        named[name].append(id)
+    return named
+
+
+def _derive(db: sqlite3.Connection) -> None:
+    """Every link between a commit and a thread, and the states that follow from them."""
+    rows = db.execute(
+        "SELECT thread, sha, repo, claims, fragment FROM commits WHERE claims NOT NULL OR fragment NOT NULL"
+    ).fetchall()
+    commits = (
+        links.Candidate(at, repo or "", _decode_claims(claims) if claims else [], fragment)
+        for at, (_, _, repo, claims, fragment) in enumerate(rows)
+    )
+    found = list(links.match(commits, _targets(db.execute), _named(db.execute))) if rows else []
+    db.execute("DELETE FROM links")
+    db.executemany(
+        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
+        [(match.target, *rows[match.commit][:2], match.link, match.evidence, match.role) for match in found],
+    )
+    landed = "id IN (SELECT thread FROM links WHERE role = 'landed' UNION ALL SELECT thread FROM commits WHERE landed)"
+    unmerged = db.execute(f"SELECT id, stated, state, {landed} FROM threads WHERE kind = 'pr' AND stated != 'merged'")
+    states = [(links.state("pr", stated, landed=linked), old, id) for id, stated, old, linked in unmerged]
+    db.executemany("UPDATE threads SET state = ? WHERE id = ?", [(new, id) for new, old, id in states if new != old])
+
+
+PART = Part(_SCHEMA, {"commits": "thread", "commit_names": "thread", "relations": "thread"}, _add, _derive)
+
+
+def match(index: Index, repo: str, commits: Iterable[links.Candidate]) -> list[links.Match]:
+    """The links of commits that are not in the archive, all from one repository."""
+    targets = [target for target in _targets(index.rows) if target.repo.lower() == repo.lower()]
+    return list(links.match(commits, targets, _named(index.rows)))
+
+
+def commits_of(index: Index, id: int) -> list[Linked]:
+    sql = (
+        "SELECT id, key, sha, link, evidence, role FROM links JOIN threads ON id = commit_thread WHERE thread = ? "
+        "ORDER BY created NULLS LAST, sha, key, evidence"
+    )
+    return list(map(Linked._make, index.rows(sql, id)))
+
+
+def link_counts(index: Index) -> dict[int, int]:
+    return dict(index.rows("SELECT thread, count(*) FROM links GROUP BY thread"))
+
+
+def related(index: Index, id: int) -> list[Related]:
+    """For a commit, the threads that it belongs to; for any thread, those that it names or is named by."""
+    sql = (
+        "SELECT key, link || ': ' || evidence, title FROM links JOIN threads ON id = thread WHERE commit_thread = ?1 "
+        "UNION SELECT key, relation, title FROM relations JOIN threads ON short = other WHERE thread = ?1 "
+        "UNION SELECT naming.key, reverse, naming.title FROM threads named JOIN relations ON other = named.short "
+        "JOIN threads naming ON naming.id = thread WHERE named.id = ?1 ORDER BY 1, 2"
+    )
+    return [Related(*row) for row in index.rows(sql, id)]
+
+
+def with_commit(index: Index, sha: str) -> set[int]:
+    """The threads that hold a commit, or are linked to it. Either hash may be the shorter."""
+    sql = f"SELECT thread, sha FROM commits WHERE sha >= ? AND sha < ? OR sha IN {EACH}"
+    holders = set(index.rows(sql, sha, f"{sha}g", each(sha[:size] for size in range(7, min(len(sha), 64)))))
+    linked = index.rows(
+        f"SELECT thread, commit_thread, sha FROM links WHERE commit_thread IN {EACH}", each(id for id, _ in holders)
+    )
+    return {id for id, _ in holders} | {id for id, *commit in linked if tuple(commit) in holders}
+
+
+def touching(index: Index, path: str) -> set[int]:
+    """The threads that discuss or change a file whose path holds this text, themselves or by a linked commit."""
+    own = index.ids("SELECT thread AS id FROM paths WHERE instr(lower(path), lower(?))", path)
+    return {*own, *index.ids(f"SELECT thread AS id FROM links WHERE commit_thread IN {EACH}", each(own))}

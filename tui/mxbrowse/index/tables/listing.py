@@ -1,0 +1,222 @@
+"""Each thread's row in lists, its figures, and the marks of its messages."""
+
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from mxbrowse.index.database import EACH, each, encode
+from mxbrowse.index.reader import Index
+from mxbrowse.index.tables.part import Built, Part, Rows
+from mxbrowse.model import EventKind, Summary, keys
+from mxbrowse.threads import discussions
+
+_SCHEMA = """
+-- `short` is the key as the mail spells it. Where threads on two hosts share one, `key` is the home of the later.
+-- `stated` is the state by the thread's own mail, and `state` is that with other threads taken into account.
+-- `digest` changes with the text of any of the thread's messages.
+CREATE TABLE threads (
+    id INTEGER PRIMARY KEY, key TEXT, short TEXT COLLATE NOCASE, kind TEXT, repo TEXT, number INTEGER, stated TEXT,
+    state TEXT, superseded INTEGER, created INTEGER, updated INTEGER, messages INTEGER, duplicates INTEGER,
+    unreadable INTEGER, misread INTEGER, comments INTEGER, truncated INTEGER, unanswered INTEGER, mirrored INTEGER,
+    digest INTEGER, title TEXT
+);
+CREATE INDEX threads_by_activity ON threads (updated DESC, number DESC, key, kind);
+CREATE INDEX threads_by_key ON threads (short);
+CREATE TABLE details (thread INTEGER PRIMARY KEY, summary BLOB, activity BLOB);
+CREATE TABLE marks (thread INTEGER PRIMARY KEY, own BLOB, others BLOB, seen BLOB);
+-- A file that is changed and not discussed has no comments.
+CREATE TABLE paths (thread INTEGER, path TEXT, comments INTEGER, PRIMARY KEY (thread, path)) WITHOUT ROWID;
+"""
+_SAID = ("comment", "review", "verdict")
+_AT_ONCE = 2000
+
+# An event's author, kind and time.
+Activity = list[tuple[str | None, EventKind, int | None]]
+_decode_summary = msgspec.msgpack.Decoder(Summary).decode
+_decode_activity = msgspec.msgpack.Decoder(Activity).decode
+
+
+class _Row(NamedTuple):
+    id: int
+    key: str
+    short: str
+    kind: str
+    repo: str | None
+    number: int | None
+    stated: str
+    state: str
+    superseded: bool
+    created: int | None
+    updated: int | None
+    messages: int
+    duplicates: int
+    unreadable: int
+    misread: int
+    comments: int
+    truncated: bool
+    unanswered: bool
+    mirrored: bool
+    digest: int
+    title: str
+
+
+class Marked(NamedTuple):
+    """What the user's marks know a thread by."""
+
+    own: Sequence[int]  # its messages
+    others: Sequence[int]  # its home and its duplicates, which keep a star too
+    seen: Sequence[int]  # the messages that their folder marks as read
+
+
+class Totals(NamedTuple):
+    threads: int
+    messages: int
+    duplicates: int
+    unreadable: int
+    misread: int
+
+
+def _seconds(date: datetime | None) -> int | None:
+    return int(date.timestamp()) if date else None
+
+
+def _add(built: Built, rows: Rows) -> None:
+    id, home, thread, notes = built
+    kept = notes
+    if thread.messages < len(notes):
+        origins = {mail.origin for mail in thread.mails if not mail.duplicate}
+        kept = [note for note in notes if note.origin in origins]
+    groups = discussions.grouped(thread.events).values()
+    row = _Row(
+        id=id,
+        key=thread.key,
+        short=thread.key,
+        kind=thread.kind,
+        repo=thread.repo,
+        number=thread.number,
+        stated=thread.state,
+        state=thread.state,
+        superseded=False,
+        created=_seconds(thread.created),
+        updated=_seconds(thread.updated),
+        messages=thread.messages,
+        duplicates=len(notes) - thread.messages,
+        unreadable=sum([note.unreadable for note in kept]),
+        misread=sum([note.misread for note in kept]),
+        comments=sum([event.kind in _SAID or (event.kind == "mail" and event.body != "") for event in thread.events]),
+        truncated=any(event.truncated for event in thread.events),
+        unanswered=any(discussions.awaits_author(thread, group) for group in groups),
+        mirrored=any(note.reading.mirrored for note in notes),
+        digest=hash(frozenset([note.digest for note in notes])),
+        title=thread.title,
+    )
+    rows["threads"].append(row)
+    activity = [(event.author, event.kind, _seconds(event.date)) for event in thread.events]
+    rows["details"].append((id, encode(_summary(built, row.comments)), encode(activity)))
+    own = [mail.mark for mail in thread.mails if not mail.duplicate]
+    others = [keys.mark(home), *[mail.mark for mail in thread.mails if mail.duplicate]]
+    seen = [mail.mark for mail in thread.mails if mail.seen]
+    rows["marks"].append((id, array("q", own).tobytes(), array("q", others).tobytes(), array("q", seen).tobytes()))
+    paths = {path: 0 for note in notes for path in note.reading.paths}
+    if groups:
+        paths |= Counter([event.path for event in thread.events if event.path])
+    rows["paths"] += [(id, path, comments) for path, comments in paths.items()]
+
+
+def _summary(built: Built, comments: int) -> Summary:
+    thread = built.thread
+    return Summary(
+        key=thread.key,
+        kind=thread.kind,
+        repo=thread.repo,
+        number=thread.number,
+        title=thread.title,
+        author=thread.author,
+        state=thread.state,
+        created=thread.created,
+        updated=thread.updated,
+        messages=thread.messages,
+        comments=comments,
+        participants=thread.participants,
+        label=thread.label,
+    )
+
+
+def _tell_hosts_apart(db: sqlite3.Connection) -> None:
+    """Of the threads that share a key, the oldest keeps it."""
+    db.execute("UPDATE threads SET key = short WHERE key != short")
+    rows = db.execute(
+        "SELECT lower(short), id, home FROM threads JOIN homes USING (id) "
+        "WHERE short IN (SELECT short FROM threads GROUP BY short HAVING count(*) > 1) "
+        "ORDER BY home != lower(short), created IS NULL, created, home"
+    ).fetchall()
+    taken: set[str] = set()
+    for short, id, home in rows:
+        if short in taken:
+            db.execute("UPDATE threads SET key = ? WHERE id = ?", (home, id))
+        taken.add(short)
+
+
+PART = Part(
+    _SCHEMA, {"threads": "id", "details": "thread", "marks": "thread", "paths": "thread"}, _add, _tell_hosts_apart
+)
+
+
+def summaries(index: Index, ids: Iterable[int]) -> dict[int, Summary]:
+    """Without the user's marks."""
+    sql = f"SELECT id, key, state, superseded, summary FROM threads JOIN details ON thread = id WHERE id IN {EACH}"
+    return {
+        id: replace(index.decoded(_decode_summary, blob), key=key, state=state, superseded=bool(superseded))
+        for id, key, state, superseded, blob in index.rows(sql, each(ids))
+    }
+
+
+def activity(index: Index, ids: Sequence[int]) -> Iterator[tuple[int, Summary, Activity]]:
+    for at in range(0, len(ids), _AT_ONCE):
+        found = summaries(index, ids[at : at + _AT_ONCE])
+        for id, blob in index.rows(f"SELECT thread, activity FROM details WHERE thread IN {EACH}", each(found)):
+            yield id, found[id], index.decoded(_decode_activity, blob)
+
+
+def marked(index: Index, ids: Sequence[int]) -> Iterator[tuple[int, Marked]]:
+    for at in range(0, len(ids), _AT_ONCE):
+        for id, *blobs in index.rows(f"SELECT * FROM marks WHERE thread IN {EACH}", each(ids[at : at + _AT_ONCE])):
+            yield id, Marked(*[index.decoded(_numbers, blob) for blob in blobs])
+
+
+def _numbers(blob: bytes) -> Sequence[int]:
+    return array("q", blob)
+
+
+def ids_of(index: Index, keys: Iterable[str]) -> list[int]:
+    """The threads with these keys, in any letter case, or with these homes."""
+    wanted = each(keys)
+    by_key = f"SELECT id FROM threads WHERE short IN {EACH} AND key = short"
+    return index.ids(
+        f"{by_key} UNION SELECT id FROM homes JOIN threads USING (id) WHERE home IN {EACH}", wanted, wanted
+    )
+
+
+def short_keys(index: Index) -> dict[int, str]:
+    return dict(index.rows("SELECT id, short FROM threads"))
+
+
+def digests(index: Index, ids: Iterable[int]) -> dict[int, int]:
+    return dict(index.rows(f"SELECT id, digest FROM threads WHERE id IN {EACH}", each(ids)))
+
+
+def totals(index: Index, ids: Sequence[int] | None = None) -> Totals:
+    sql = "SELECT count(*), total(messages), total(duplicates), total(unreadable), total(misread) FROM threads"
+    (row,) = index.rows(sql) if ids is None else index.rows(f"{sql} WHERE id IN {EACH}", each(ids))
+    return Totals(*map(int, row))
+
+
+def discussed_files(index: Index, ids: Sequence[int], most: int) -> list[tuple[str, int]]:
+    sql = f"SELECT path, sum(comments) FROM paths WHERE comments AND thread IN {EACH} GROUP BY 1 ORDER BY 2 DESC, 1"
+    return index.rows(f"{sql} LIMIT ?", each(ids), most)

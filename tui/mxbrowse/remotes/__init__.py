@@ -1,0 +1,1 @@
+"""List servers. This is the only code that touches the network."""
