@@ -82,6 +82,18 @@ def test_csv_has_a_row_for_each_event(export):
     ]
 
 
+def test_csv_keeps_its_columns_and_ends_on_the_threads_author(export):
+    content = export("csv", *REVIEWED, query="is:pr")
+    assert ",".join(rows(content)[0]) == (
+        "key,thread_kind,repo,number,title,state,kind,id,author,date,path,line,discussion,truncated,edited,removed,"
+        "url,body,thread_author"
+    )
+    assert [(row["author"], row["thread_author"]) for row in rows(content)[:2]] == [
+        ("aquill", "aquill"),
+        ("borrery", "aquill"),
+    ]
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-2+3", "@SUM(A1)"])
 def test_a_cell_that_starts_like_a_formula_stays_text(export, text):
     (row,) = rows(export("csv", mail(text, subject=text)))

@@ -1,23 +1,78 @@
 """Writes threads out, one at a time, so that output of any size streams."""
 
 from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 if TYPE_CHECKING:
     from mxbrowse.archive import Archive, Results
 
-# Each format is the module of that name, with the extension of its files.
-FORMATS = {"table": "txt", "jsonl": "jsonl", "markdown": "md", "csv": "csv", "mbox": "mbox"}
+
+class _Job(NamedTuple):
+    archive: "Archive"
+    results: "Results"
+    out: BinaryIO
+    heading: bool
+    warn: Callable[[str], object]
 
 
-def write(format: str, archive: "Archive", results: "Results", out: BinaryIO, *, heading: bool = True) -> None:
-    """Without `heading`, the output continues an earlier one."""
-    module = import_module(f"{__name__}.{format}")
-    if heading:
-        out.write(getattr(module, "HEADING", b""))
-    writer: Callable[[Archive, Results, BinaryIO], None] = module.write
-    if not heading:  # a format whose heading depends on its rows has a second way in
-        writer = getattr(module, "append", writer)
-    writer(archive, results, out)
+class Format(NamedTuple):
+    title: str  # as a menu spells it
+    extension: str
+    write: Callable[[_Job], None]
+    continues: bool = True  # more threads can be added to its output later
+
+
+# Each imports its module when it is called, because every start of the command reads the table.
+
+
+def _table(job: _Job) -> None:
+    from mxbrowse.export import table
+
+    table.write(job.results, job.out, heading=job.heading)
+
+
+def _jsonl(job: _Job) -> None:
+    from mxbrowse.export import jsonl
+
+    jsonl.write(job.results, job.out)
+
+
+def _markdown(job: _Job) -> None:
+    from mxbrowse.export import markdown
+
+    markdown.write(job.archive, job.results, job.out)
+
+
+def _csv(job: _Job) -> None:
+    from mxbrowse.export import csv
+
+    csv.write(job.results, job.out, heading=job.heading)
+
+
+def _mbox(job: _Job) -> None:
+    from mxbrowse.export import mbox
+
+    mbox.write(job.archive, job.results, job.out)
+
+
+FORMATS = {
+    "table": Format("a table", "txt", _table),
+    "jsonl": Format("JSON Lines", "jsonl", _jsonl),
+    "markdown": Format("Markdown", "md", _markdown),
+    "csv": Format("CSV", "csv", _csv),
+    "mbox": Format("mbox", "mbox", _mbox),
+}
+
+
+def write(
+    format: str,
+    archive: "Archive",
+    results: "Results",
+    out: BinaryIO,
+    *,
+    heading: bool = True,
+    warn: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Without `heading`, the output continues an earlier one. `warn` is told of whatever the output lacks."""
+    FORMATS[format].write(_Job(archive, results, out, heading, warn))
     out.flush()

@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from mxbrowse.archive import Archive, Results
+from mxbrowse.archive import Results
 from mxbrowse.model import Thread
 
 _THREAD = (
@@ -44,6 +44,6 @@ def as_json(thread: Thread) -> dict[str, object]:
     }
 
 
-def write(archive: Archive, results: Results, out: BinaryIO) -> None:
+def write(results: Results, out: BinaryIO) -> None:
     for thread in results.threads():
         out.write(msgspec.json.encode(as_json(thread)) + b"\n")

@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from rich.cells import cell_len, set_cell_size
 
-from mxbrowse.archive import Archive, Results
+from mxbrowse.archive import Results
 from mxbrowse.model import Summary
 
 _NAMES = ("STATE", "THREAD", "UPDATED", "MSGS", "AUTHOR", "TITLE")
@@ -22,15 +22,7 @@ def _cells(thread: Summary) -> tuple[str, ...]:
     return state, thread.key, updated, str(thread.messages), author, thread.title
 
 
-def write(archive: Archive, results: Results, out: BinaryIO) -> None:
-    _write(results, out, heading=True)
-
-
-def append(archive: Archive, results: Results, out: BinaryIO) -> None:
-    _write(results, out, heading=False)
-
-
-def _write(results: Results, out: BinaryIO, *, heading: bool) -> None:
+def write(results: Results, out: BinaryIO, *, heading: bool) -> None:
     if not results:
         return
     widths = [max(map(cell_len, column)) for column in zip(_NAMES, *map(_cells, results[:_MEASURED_ROWS]), strict=True)]
