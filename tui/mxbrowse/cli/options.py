@@ -76,6 +76,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         p.error(f"--stats prints as table or jsonl, not {options.format}")
     if options.follow and (options.stats or "-" in options.paths):
         p.error("--follow cannot go with --stats or standard input")
+    if options.follow and options.format and not FORMATS[options.format].continues:
+        p.error(f"--follow cannot go with --format {options.format}, which is one whole document")
     return options
 
 

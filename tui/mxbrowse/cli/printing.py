@@ -62,7 +62,7 @@ def run(archive: Archive, args: Namespace) -> None:
             if args.stats:
                 _write_stats(archive, results, args.format, out)
             else:
-                export.write(args.format or "table", archive, results, out)
+                export.write(args.format or "table", archive, results, out, warn=say)
             break
         except (DamagedIndexError, ChangedError) as error:
             cause = archive.recover(error)
@@ -123,7 +123,7 @@ def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None
                 results = archive.search(args.query)
                 now = archive.fingerprints(results)
                 changed = results.only({key for key, fingerprint in now.items() if known.get(key) != fingerprint})
-                export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False)
+                export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False, warn=say)
                 known, problem = now, None
                 break
             except ArchiveError as error:

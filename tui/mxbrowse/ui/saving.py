@@ -33,7 +33,8 @@ async def export_threads(app: "Browser", thread: Summary | None, results: Result
     async def chosen(target: Target) -> None:
         scope, format = target.value.split()
         _, name, threads = scopes[scope]
-        await ask_where(app, f"{name}.{export.FORMATS[format]}", partial(export.write, format, archive, threads))
+        extension = export.FORMATS[format].extension
+        await ask_where(app, f"{name}.{extension}", partial(export.write, format, archive, threads))
 
     choices = [
         Target("choice", f"{scope} {format}", f"{label} as {spelled}")
