@@ -5,12 +5,16 @@ import signal
 import sqlite3
 import sys
 from contextlib import closing
+from hashlib import blake2b
 from pathlib import Path
+from struct import pack
+from zlib import crc32
 
 import pytest
 from running import run, run_apart, started, threads
 
-from mail import comment, mbox, opened
+from mail import comment, mail, mbox, opened
+from reading.layouts import patch
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEY = "example-org/widget#52"
@@ -101,3 +105,112 @@ def test_format_1_opens_whole(store, open_archive):
     }
     assert (archive.searches(), archive.setting("theme")) == (["is:unread", "file:pool.py"], "nord")
     assert archive.warnings == []
+
+
+def test_format_2_opens_whole(store, open_archive):
+    """This fixture never changes either. It pins the hashes of messages and of homes."""
+    store.write_bytes((FIXTURES / "marks-2.db").read_bytes())
+    archive = open_archive(FIXTURES / "marks-1.mbox")
+    assert marks(archive) == {
+        52: (0, False),
+        53: (1, True),
+        "Close idle sockets (#52)": (1, False),
+        "Release plan": (0, True),
+        "pool: drop the lock": (1, False),
+    }
+    assert (archive.searches(), archive.setting("theme"), archive.warnings) == (["is:starred"], "nord", [])
+
+
+def test_format_2_keeps_a_star_on_a_thread_whose_mail_is_all_new(store, archive_of):
+    store.write_bytes((FIXTURES / "marks-2.db").read_bytes())
+    assert marks(archive_of(comment("Later.", number=53, at=999))) == {53: (1, True)}
+
+
+REPLY = mail("Yes.", subject="Re: Plan", id="c@example.org", reply_to="b@example.org", at=9)
+ABOVE = [
+    mail(subject="Plan", id="a@example.org"),
+    mail(subject="Re: Plan", id="b@example.org", reply_to="a@example.org", at=1),
+]
+NEW_KEYS = {
+    "earlier mail": (REPLY, ABOVE),
+    "its pull request": (REPLY, [opened(id="b@example.org")]),
+    "an earlier part": (patch("PATCH 2/2", "net: wait", at=1), [patch("PATCH 1/2")]),
+}
+
+
+@pytest.mark.parametrize(("first", "added"), NEW_KEYS.values(), ids=NEW_KEYS)
+def test_marks_survive_a_change_of_key(archive_of, first, added):
+    archive = archive_of(first)
+    (before,) = archive.search()
+    archive.star(before.key)
+    archive.mark_read(before.key)
+    (after,) = archive_of(first, *added).search()
+    assert after.key != before.key
+    assert (after.starred, after.unread) == (True, len(added))
+
+
+def test_a_star_is_on_the_whole_thread_whichever_of_its_mail_is_open(archive_of):
+    january, february = archive_of(opened()), archive_of(comment("Yes.", at=1))
+    january.star(KEY)
+    assert marks(february) == {52: (1, True)}
+    february.star(KEY, False)
+    assert marks(january) == {52: (1, False)}
+
+
+def test_taking_a_star_off_one_half_of_a_thread_leaves_the_other(archive_of):
+    whole, halves = archive_of(*ABOVE, REPLY), archive_of(ABOVE[0], REPLY)
+    whole.star(whole.search()[0].key)
+    halves.star(halves.search()[0].key, False)
+    assert [thread.starred for thread in halves.search()] == [False, True]
+
+
+def test_two_mails_under_one_id_are_read_apart(archive_of):
+    archive = archive_of(
+        mail("A.", subject="One", id="a@example.org"), mail("B.", subject="Two", id="a@example.org", at=1)
+    )
+    archive.search("One").mark_read()
+    assert marks(archive) == {"One": (0, False), "Two": (1, False)}
+
+
+def in_format_1(store, **threads):
+    """A store that stars the thread of each root, and has seen the given messages in it."""
+    store.write_bytes((FIXTURES / "marks-1.db").read_bytes())
+    with closing(sqlite3.connect(store)) as db, db:
+        for root, ids in threads.items():
+            key = "mail:" + blake2b(f"{root}@example.org".encode(), digest_size=8).hexdigest()
+            seen = sorted(crc32(f"{id}@example.org".encode()) for id in ids)
+            db.execute("INSERT INTO threads VALUES (?, 1, ?)", (key, pack(f"<{len(seen)}I", *seen)))
+
+
+def test_format_1_marks_on_plain_mail_that_is_now_a_review(store, archive_of):
+    in_format_1(store, root=["c"])
+    mails = [
+        comment(text, id, number=7, message_id=f"{text}@example.org", reply_to="root@example.org", at=id)
+        for id, text in enumerate("cd")
+    ]
+    archive = archive_of(*mails, opened(number=8))
+    assert marks(archive) == {7: (1, True), 8: (1, False)}
+    archive.star("example-org/widget#7", False)
+    archive.mark_read("example-org/widget#7", False)
+    assert marks(archive_of(*mails)) == {7: (2, False)}
+
+
+def test_a_format_1_star_covers_all_that_was_one_thread_and_no_more(store, archive_of):
+    in_format_1(store, one=[])
+    archive = archive_of(
+        patch("PATCH 1/2", "pool: close", id="one@example.org"),
+        patch("PATCH 2/2", "net: wait", at=1),
+        patch("PATCH 2/2", "net: wait longer", at=2),
+        patch("PATCH v2", "pool: shut", reply_to="one@example.org", at=600),
+    )
+    starred = [event.date.minute for thread in archive.threads("is:starred") for event in thread.events]
+    assert (sorted(starred), [thread.title for thread in archive.search("-is:starred")]) == ([0, 1, 2], ["pool: shut"])
+
+
+def test_format_1_marks_wait_for_their_mail(store, write, open_archive):
+    in_format_1(store, a=["a", "b"])
+    folder = write(mbox(opened(number=9)), "box/1").parent
+    archive = open_archive(folder)
+    write(mbox(*ABOVE), "box/2")
+    archive.update()
+    assert marks(archive) == {9: (1, False), "Plan": (0, True)}

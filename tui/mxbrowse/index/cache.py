@@ -25,6 +25,7 @@ UNUSED_DAYS = 60
 MOST_BYTES = 8 << 30
 _DAY = 24 * 60 * 60
 _SHAPING = ("base", "model", "snippets", "sources", "dialects", "threads", "index")
+_NOT_SHAPING = ("search", "__pycache__")  # subfolders of those
 
 
 class _State(msgspec.Struct):
@@ -47,7 +48,7 @@ def code_stamps(package: Path) -> list[tuple[str, int, int]]:
     return sorted(
         (name, status.st_size, status.st_mtime_ns)
         for folder in _SHAPING
-        for name, status in _files(package / folder)
+        for name, status in _files(package / folder, leaving_out=_NOT_SHAPING)
         if name.endswith((".py", ".sql"))
     )
 
@@ -151,8 +152,9 @@ class Entry:
             yield
 
 
-def _files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
-    for parent, _, names in os.walk(folder):
+def _files(folder: Path, leaving_out: Sequence[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name not in leaving_out]
         for name in names:
             with suppress(FileNotFoundError):
                 yield name, os.stat(os.path.join(parent, name))

@@ -1,0 +1,106 @@
+"""What is indexed again, and what is not."""
+
+import gzip
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+import mxbrowse
+from commands.running import printed, run, threads
+from index.caching import append, assert_as_clean, cached_files, many
+from mail import mbox, opened
+from mxbrowse.base import folders, limits
+from mxbrowse.index import cache, writer
+from mxbrowse.sources import mime
+from reading.layouts import DIFF, answer, patch, quote
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """Each message that is parsed."""
+    raws, parse = [], mime.Parser.parse
+    monkeypatch.setattr(mime.Parser, "parse", lambda self, raw, *rest: raws.append(raw) or parse(self, raw, *rest))
+    return raws
+
+
+@pytest.fixture
+def months(write):
+    return [write(gzip.compress(many(1, first=month).encode())) for month in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    ("file", "shapes"),
+    [
+        ("dialects/apache/gitbox.py", True),
+        ("dialects/registry.py", True),
+        ("base/text.py", True),
+        ("model/notes.py", True),
+        ("snippets/page.py", True),
+        ("sources/mime.py", True),
+        ("threads/build.py", True),
+        ("index/tables/listing.py", True),
+        ("index/schema.sql", True),
+        ("user/keymap.py", False),
+        ("ui/app.py", False),
+        ("index/search/engine.py", False),
+    ],
+)
+def test_the_version_follows_the_code_that_shapes_the_index_and_no_other(tmp_path, file, shapes):
+    package = shutil.copytree(Path(mxbrowse.__file__).parent, tmp_path / "copy", ignore=lambda *_: ["__pycache__"])
+    before = cache.code_stamps(package)
+    append(package / file, "\n")
+    assert (cache.code_stamps(package) != before) == shapes
+
+
+def test_one_more_named_file_is_all_that_is_read(months, parsed):
+    printed(*months[:-1])
+    parsed.clear()
+    printed(*months[1:])
+    assert len(parsed) == 2
+    assert len(cached_files("index.db")) == 1
+    assert len(assert_as_clean(*months[1:]).objects) == 11
+
+
+def test_an_index_that_is_open_or_would_lose_much_is_not_taken_over(months, open_archive):
+    archive = open_archive(*months[:-1])
+    printed(*months)
+    printed(*months[:6])
+    assert len(cached_files("index.db")) == 3
+    assert len(list(archive.threads())) == 11
+
+
+def test_patch_mail_is_parsed_once(write, parsed):
+    printed(write(mbox(patch(id="p@example.org"), answer(f"{quote(DIFF)}\n\nWhy?"))))
+    assert len(parsed) == 2
+
+
+def test_a_reply_finds_a_patch_that_is_no_longer_in_memory(write, monkeypatch):
+    monkeypatch.setattr(writer, "_HELD_BYTES", 0)
+    path = write(mbox(patch(id="p@example.org")) + many(3))
+    printed(path)
+    append(path, mbox(answer("> +    timeout = 30\n\nToo long.")))
+    assert threads(path, "--stats")[0]["files"] == [{"name": "src/net.py", "count": 1}]
+
+
+def test_a_refused_file_costs_its_folder_nothing(write, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_FREE", limits.MIB)
+    bomb = write(gzip.compress(mbox(opened(number=9)).encode() + b"\n" * 8 * limits.MIB), "box/huge.gz")
+    write(mbox(opened()), "box/good.mbox")
+    ran = run(bomb.parent, "--format", "jsonl")
+    assert (ran.code, [thread["number"] for thread in ran.objects]) == (0, [52])
+    assert "huge.gz: expands past the limit" in ran.err
+    assert run(bomb).code == 1
+    assert list(folders.cache().glob("*/*/spool/*")) == []
+
+
+def test_an_old_sqlite_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 30, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.30.1")
+    assert run("--demo") == (1, b"", "mxbrowse: SQLite 3.34 or later is needed, and this Python has 3.30.1\n")
+
+
+def test_an_unknown_order_is_a_query_error(archive_of):
+    with pytest.raises(mxbrowse.QueryError, match="sort takes activity, created, number, comments"):
+        archive_of(opened()).search(sort="size")
