@@ -97,11 +97,14 @@ def mxbrowse(folder, path):
     return figures
 
 
+def neomutt_command(path):
+    settings = "set sort=threads read_inc=0"  # no progress figures, whose drawing would be timed with the work
+    return ["neomutt", "-n", "-F", os.devnull, "-R", "-e", settings, "-f", path]
+
+
 def neomutt(folder, path):
     """It has no index of an mbox, so opening the file stands against each of mxbrowse's first four figures."""
-    settings = "set sort=threads read_inc=0"  # no progress figures, whose drawing would be timed with the work
-    command = ["neomutt", "-n", "-F", os.devnull, "-R", "-e", settings, "-f", path]
-    with closing(Window(command, new_home(folder))) as window:
+    with closing(Window(neomutt_command(path), new_home(folder))) as window:
         opening = window.seconds_until(WHOLE)
         steps = ("First rows, no cache", "First rows, cached", "All threads built", "Threads and body index")
         figures = {f"{step} (s)": opening for step in steps} | {"Memory while browsing (MB)": window.megabytes}
@@ -110,6 +113,23 @@ def neomutt(folder, path):
         window.seconds_until(WHOLE, "l\x15all\rj")
         figures["Body search, whole process (s)"] = window.seconds_until(NARROWED, f"l\x15~b {invented.RARE_WORD}\rj")
     return figures
+
+
+def patch_list(folder, messages, *, alone):
+    """A quarter as many patches and reviews, which are longer."""
+    rows = []
+    for size in (messages // 4, messages // 40):
+        path, home = f"{folder}/patches-{size}.mbox", new_home(folder)
+        invented.write_archive(path, size, invented.Inventor.patch_list)
+        threads = seconds_to_run(home, path, "--limit=1")
+        bodies = seconds_to_run(home, path, "--limit=1", f"--query=body:{invented.RARE_WORD}")
+        rows.append({"All threads built (s)": threads, "Threads and body index (s)": threads + bodies})
+    path, rival = f"{folder}/patches-{messages // 4}.mbox", {}
+    if not alone:
+        with closing(Window(neomutt_command(path), new_home(folder))) as window:
+            rival = dict.fromkeys(rows[0], window.seconds_until(WHOLE))
+    print(f"A patch list: {messages // 4:,} messages, {os.path.getsize(path) / 1e6:,.0f} MB\n")
+    compared(rows[0], rival, rows[1])
 
 
 def extremes(folder):
@@ -135,6 +155,13 @@ def beside(value, other):
     return [f"{other:.3g}", f"{value / other:.2g}"] if other else ["", ""]
 
 
+def compared(ours, rival, small):
+    table(
+        ["", "mxbrowse", "NeoMutt", "ratio", "a tenth of the mail", "ratio"],
+        *([name, f"{v:.3g}", *beside(v, rival.get(name)), *beside(v, small[name])] for name, v in ours.items()),
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=100_000)
@@ -145,12 +172,10 @@ def main():
         invented.write_archive(whole, args.messages)
         invented.write_archive(tenth, args.messages // 10)
         print(f"{args.messages:,} messages, {os.path.getsize(whole) / 1e6:,.0f} MB, {os.cpu_count()} cores\n")
-        rival = neomutt(folder, whole) if shutil.which("neomutt") and not args.alone else {}
-        ours, small = mxbrowse(folder, whole), mxbrowse(folder, tenth)
-        table(
-            ["", "mxbrowse", "NeoMutt", "ratio", "a tenth of the mail", "ratio"],
-            *([name, f"{v:.3g}", *beside(v, rival.get(name)), *beside(v, small[name])] for name, v in ours.items()),
-        )
+        alone = args.alone or not shutil.which("neomutt")
+        rival = {} if alone else neomutt(folder, whole)
+        compared(mxbrowse(folder, whole), rival, mxbrowse(folder, tenth))
+        patch_list(folder, args.messages, alone=alone)
         rows = extremes(folder)
         usual = rows["20 comments"]
         table(

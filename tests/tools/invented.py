@@ -21,6 +21,10 @@ _RELAYS = {
 }
 
 
+def _address(who):
+    return f"{who.title()} Quill <{who}@example.org>"
+
+
 class Inventor:
     def __init__(self, seed=1):
         self.random = random.Random(seed)
@@ -67,6 +71,35 @@ class Inventor:
             yield mail(self.text(), subject="Re: " * bool(at) + subject, reply_to=ids, **own, **_RELAYS)
             ids.append(own["id"])
 
+    def series(self, number):
+        """One to three versions of a series, each with reviews that quote its diffs, and often a notice at the end."""
+        pick, author, at = self.random, self.random.choice(self.people), number * 600
+        titles = [f"{self.words(1)}: {self.words(5)}" for _ in range(pick.choice([1, 1, 1, 2, 4, 6]))]
+        for version in range(1, pick.randint(2, 4)):
+            root = f"{number}.{version}.1@example.org"
+            for part, title in enumerate(titles, 1):
+                id, diff, at = f"{number}.{version}.{part}@example.org", self.diff(pick.randint(5, 150)), at + 1
+                subject = f"[PATCH v{version} {part}/{len(titles)}] {title}"
+                body = f"{self.text()}\n\nSigned-off-by: {_address(author)}\n---\n{diff}\n-- \n2.43.0"
+                ids = [root] if part > 1 else []
+                yield mail(body, subject=subject, sender=_address(author), id=id, reply_to=ids, at=at, **_RELAYS)
+                ids.append(id)
+                for turn in range(pick.choice([0, 0, 1, 2, 3])):
+                    lines = body.split("\n")
+                    body = "\n".join(f"> {line}" for line in lines[: pick.randint(len(lines) // 2, len(lines))])
+                    body += f"\n\n{self.text()}"
+                    sender, at = _address(author if turn % 2 else pick.choice(self.people)), at + 1
+                    own = {"subject": f"Re: {subject}", "sender": sender, "id": f"{turn}.{id}", "at": at}
+                    yield mail(body, reply_to=ids, **own, **_RELAYS)
+                    ids.append(own["id"])
+        if pick.random() < 0.6:
+            own = {"subject": f"Re: {subject}", "sender": _address(self.people[0]), "at": at + 1}
+            yield mail("Applied the series, thanks.", reply_to=root, **own, **_RELAYS)
+
+    def patch_list(self):
+        for number in count(1):
+            yield from self.series(number)
+
     def mails(self):
         yield from self.pull_request(1000, OLDEST_TITLE)
         for number in count(1001):
@@ -75,9 +108,9 @@ class Inventor:
             )
 
 
-def write_archive(path, messages):
+def write_archive(path, messages, kind=Inventor.mails):
     with open(path, "w") as file:
-        file.writelines(mbox(text) for _, text in zip(range(messages), Inventor().mails(), strict=False))
+        file.writelines(mbox(text) for _, text in zip(range(messages), kind(Inventor()), strict=False))
 
 
 def write_extremes(path):
