@@ -83,6 +83,16 @@ def test_damage_that_leaves_no_trace_in_file_times(packed, monkeypatch, sql, for
     assert printed(packed, "--format", format) == before
 
 
+@pytest.mark.parametrize("harm", HARMS)
+def test_damage_to_texts_that_wait_for_the_body_index(packed, harm):
+    printed(packed)
+    edit_state(seal=None, indexed=None)
+    (waiting,) = cached_files("texts/*")
+    HARMS[harm](waiting)
+    assert [thread["number"] for thread in threads(packed, "-q", "body:sockets is:pr")] == [52]
+    assert cached_files("texts/*") == []
+
+
 def test_damage_found_after_output_began_is_said_and_mended_next_time(write, monkeypatch):
     path, thread = write(many(3)), View.thread
 

@@ -23,8 +23,8 @@ CREATE TABLE loose_ties (name INTEGER, message INTEGER, PRIMARY KEY (name, messa
 
 CREATE TABLE homes (id INTEGER PRIMARY KEY AUTOINCREMENT, home TEXT UNIQUE);
 
--- Texts wait here, a job's worth in a row, until the threads are built; then they move into `bodies`.
-CREATE TABLE texts (id INTEGER PRIMARY KEY, first INTEGER, texts BLOB);
+-- The files of texts that wait to move into `bodies`, each by its first message.
+CREATE TABLE texts (first INTEGER PRIMARY KEY, checksum INTEGER);
 -- A row for each message. Text is folded before it gets here.
 CREATE VIRTUAL TABLE bodies USING fts5 (text, tokenize = 'ascii', content = '', columnsize = 0);
 INSERT INTO bodies (bodies, rank) VALUES ('hashsize', 16000000), ('automerge', 16);

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.index import database, plan, tables
+from mxbrowse.index import bodies, database, plan, tables
 from mxbrowse.index.cache import Entry
 from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
@@ -20,7 +20,6 @@ from mxbrowse.sources.survey import signature, survey
 # show rows, and at the end, so that the writer has no backlog when the workers finish.
 _EAGER_JOBS = 2
 _LONGEST_WAIT = 1.2
-_TEXT_JOBS_PER_COMMIT = 8
 
 Report = Callable[[int, int], None]
 
@@ -74,7 +73,7 @@ class _Run:
             if changes or not db.execute("SELECT complete FROM meta").fetchone()[0]:
                 self._thread(db, changes, build)
             if self._bodies:
-                self._index_bodies(db)
+                bodies.index(db, build, self._report)
             # While a reader holds the log, the file is not final. It stays unsealed, and is checked at the next start.
             db.execute("PRAGMA busy_timeout = 1000")
             blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -115,20 +114,6 @@ class _Run:
             writer.settle(workers)
         tables.derive(db)
         _publish(db, True, 0, 0)
-
-    def _index_bodies(self, db: sqlite3.Connection) -> None:
-        waiting = [id for (id,) in db.execute("SELECT id FROM texts")]
-        for at in range(0, len(waiting), _TEXT_JOBS_PER_COMMIT):
-            db.execute("BEGIN")
-            for id in waiting[at : at + _TEXT_JOBS_PER_COMMIT]:
-                first, texts = db.execute("SELECT first, texts FROM texts WHERE id = ?", (id,)).fetchone()
-                rows = enumerate(msgspec.msgpack.decode(texts), first)
-                db.executemany("INSERT INTO bodies (rowid, text) VALUES (?, ?)", rows)
-                db.execute("DELETE FROM texts WHERE id = ?", (id,))
-            done = min(at + _TEXT_JOBS_PER_COMMIT, len(waiting))
-            db.execute("UPDATE meta SET done = ?, total = ?", (done, len(waiting)))
-            db.execute("COMMIT")
-            self._report(done, len(waiting))
 
 
 def _publish(db: sqlite3.Connection, complete: bool, done: int, total: int) -> None:

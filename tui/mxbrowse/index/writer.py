@@ -12,7 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from mxbrowse.base.limits import MIB
-from mxbrowse.index import database, tables
+from mxbrowse.index import bodies, database, tables
 from mxbrowse.index.assemble import Pending
 from mxbrowse.index.database import EACH, decode_note, each
 from mxbrowse.index.scan import Scanned, hashed_names
@@ -48,7 +48,8 @@ class Writer:
         self._held.update(whole)
         self._held_bytes += size
         self._unsettled_bytes += size
-        db.execute("INSERT INTO texts (first, texts) VALUES (?, ?)", (first, scanned.texts))
+        if rows:
+            bodies.put_aside(db, self._build, first, scanned.texts)
         for table, loose in (("ties", False), ("loose_ties", True)):
             ties = [(name, id) for id, row in numbered if (row.home is None) == loose for name in row.names]
             db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", ties)
