@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from itertools import chain
 from typing import overload
 
@@ -45,7 +46,10 @@ class Results(Sequence[Summary]):
         return rows.get(id, _GONE)
 
     def _with(self, ids: "array[int]") -> "Results":
-        return Results(self.view, self.query, ids, self.highlights)
+        other = copy(self)
+        other.ids = ids
+        other.forget()
+        return other
 
     def forget(self) -> None:
         """Drop the rows fetched so far, because marks have changed."""

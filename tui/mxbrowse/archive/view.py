@@ -63,6 +63,9 @@ class View:
     def states(self) -> Mapping[int, State]:
         return self.cloned.states
 
+    def superseded(self) -> Mapping[int, bool]:
+        return self.cloned.superseded
+
     def landed(self, sha: str) -> set[int]:
         return {
             id for id, commits in self.cloned.commits.items() if any((c.sha or "").startswith(sha) for c in commits)

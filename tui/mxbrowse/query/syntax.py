@@ -8,8 +8,8 @@ from typing import NamedTuple, get_args
 from mxbrowse.base.text import clean
 from mxbrowse.model import State, ThreadKind
 
-FIELDS = ("author", "title", "opened-by", "body", "file", "repo", "sha", "is", "after", "before", "saved")
-FLAGS = (*get_args(ThreadKind), *get_args(State), "unread", "starred", "truncated", "unanswered")
+FIELDS = ("author", "title", "opened-by", "body", "file", "repo", "sha", "id", "is", "after", "before", "saved")
+FLAGS = (*get_args(ThreadKind), *get_args(State), "unread", "starred", "truncated", "unanswered", "superseded")
 _SYNONYMS = {"from": "author", "subject": "title"}
 _TOKEN = re.compile(r'(-?)(?:([A-Za-z-]{2,9}):)?(?:["“]([^"”]*)["”]?|(\S*))')
 _NUMBER = re.compile(r"([\w.-]{1,100}(?:/[\w.-]{1,100})?)?#([0-9]{1,12})")

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, get_args
 from mxbrowse.base.words import words
 from mxbrowse.index.database import EACH, each
 from mxbrowse.index.reader import KINDS, Index, Sort
-from mxbrowse.index.search import names
+from mxbrowse.index.search import names, pasted
 from mxbrowse.index.tables import links
 from mxbrowse.model import State
 from mxbrowse.query.syntax import Query, Term, moment
@@ -24,6 +24,7 @@ class Surroundings(Protocol):
     def read(self) -> set[int]: ...
     def starred(self) -> set[int]: ...
     def states(self) -> Mapping[int, State]: ...
+    def superseded(self) -> Mapping[int, bool]: ...
     def landed(self, sha: str) -> set[int]: ...
 
 
@@ -80,6 +81,8 @@ def _threads(term: Term, index: Index, around: Surroundings) -> set[int] | None:
         return threads & _where(index, f"repo IN {EACH}", each(_repos(index, repo))) if repo else threads
     if field == "sha":
         return links.with_commit(index, value) | around.landed(value)
+    if field == "id":
+        return pasted.with_message(index, value)
     if field == "is":
         return _flagged(value, index, around)
     return _where(index, "updated >= ?" if field == "after" else "created < ?", moment(value))
@@ -104,6 +107,9 @@ def _flagged(flag: str, index: Index, around: Surroundings) -> set[int]:
         return _where(index, "state = ?", flag).difference(corrected) | {
             id for id in corrected if corrected[id] == flag
         }
+    if flag == "superseded":
+        replaced = around.superseded()
+        return _where(index, "superseded").difference(replaced) | {id for id in replaced if replaced[id]}
     if flag == "unread":
         return set(index.order("activity")) - around.read()
     if flag == "starred":
