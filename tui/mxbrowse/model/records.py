@@ -124,6 +124,8 @@ class Event(Record, frozen=True):
     inferred: bool = False  # the mail does not name the path; it was worked out
     subject: str | None = None  # of a reply that changed it
     fetched: bool = False  # the text came from the system's own server, and not from mail
+    mentions: tuple[str, ...] = ()  # the logins that its own words call on with `@`
+    quoting: bool = False  # a comment that answers by quoting, as one sent by mail does
 
     @property
     def person(self) -> Person:
@@ -222,3 +224,4 @@ class Summary(Record, frozen=True):
     unread: int = 0
     starred: bool = False
     superseded: bool = False
+    reason: str | None = None  # why it needs attention, where a search asked for such threads
