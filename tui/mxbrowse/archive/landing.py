@@ -7,8 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mxbrowse.base.errors import QueryError
+from mxbrowse.base.text import one_line
 from mxbrowse.index import cache
-from mxbrowse.index.reader import Index
+from mxbrowse.index.reader import KINDS, Index
 from mxbrowse.index.tables import links, listing
 from mxbrowse.model import Commit, State
 from mxbrowse.threads.links import Candidate, state
@@ -24,6 +26,35 @@ class Landed(NamedTuple):
     states: Mapping[int, State] = {}  # where they differ from the index's
     superseded: Mapping[int, bool] = {}  # likewise
     warnings: Sequence[str] = ()
+    clones: "Sequence[Clone]" = ()
+
+    def touching(self, text: str) -> set[int]:
+        """The threads with a commit that changes a file whose path holds this text."""
+        text = text.lower()
+        return {
+            id
+            for id, commits in self.commits.items()
+            if any(text in file.path.lower() for c in commits if c.role == "landed" for file in c.files or ())
+        }
+
+    def blamed(self, index: Index, path: str, line: int) -> list[int]:
+        """The threads of the commits that changed a line, the last change first."""
+        if not self.clones:
+            raise QueryError("blame: needs a clone; name one with --git")
+        holding = [clone for clone in self.clones if clone.has_file(path)]
+        if not holding:
+            raise QueryError(f"blame: {one_line(path)} is no file in {self.clones[0].folder}")
+        threads = defaultdict(list)
+        for id, commits in self.commits.items():
+            for commit in commits:
+                if commit.role == "landed" or commit.patch_id:
+                    threads[commit.sha].append(id)
+        found = []
+        for sha in holding[0].line_history(path, line):
+            # A commit's own mail comes after the review that it came from.
+            by_mail = sorted(links.with_commit(index, sha), key=lambda id: (KINDS[index.kinds[id]] == "commit", id))
+            found += [*threads[sha], *by_mail]
+        return list(dict.fromkeys(found))
 
 
 class Landing:
@@ -63,7 +94,7 @@ class Landing:
                 )
         landed = listing.summaries(index, [id for id in commits if any(c.role == "landed" for c in commits[id])])
         merged = {id: new for id, s in landed.items() if (new := state(s.kind, s.state, landed=True)) != s.state}
-        return Landed(dict(commits), merged, warnings=warnings)
+        return Landed(dict(commits), merged, warnings=warnings, clones=self.clones)
 
     def detail(self, commit: Commit) -> Commit:
         return next(filter(None, (clone.detail(commit) for clone in self.clones)), commit)

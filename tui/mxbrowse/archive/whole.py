@@ -8,8 +8,8 @@ from mxbrowse import dialects
 from mxbrowse.archive.landing import Landed
 from mxbrowse.index import loader
 from mxbrowse.index.reader import Index
-from mxbrowse.index.tables import links, listing, versions
-from mxbrowse.model import Commit, Related, Summary, Thread
+from mxbrowse.index.tables import links, versions
+from mxbrowse.model import Commit, Revision, Summary, Thread
 from mxbrowse.threads.build import build
 
 
@@ -21,7 +21,7 @@ def thread(index: Index, landed: Landed, id: int, summary: Summary) -> Thread | 
     commits = found.commits
     if found.kind != "commit":
         commits = _each_once([*commits, *_linked(index, id), *landed.commits.get(id, ())])
-    related = [*links.related(index, id), *(_versions(index, id) if found.kind == "patch" else ())]
+    related = [*links.related(index, id), *(versions.related(index, id) if found.kind == "patch" else ())]
     return replace(
         found,
         key=summary.key,
@@ -48,17 +48,31 @@ def _linked(index: Index, id: int) -> list[Commit]:
     ]
 
 
-def _versions(index: Index, id: int) -> list[Related]:
-    family = listing.summaries(index, versions.family(index, id))
-    ordered = sorted(
-        family, key=lambda other: (family[other].created is None, family[other].created, family[other].key)
-    )
-    position = ordered.index(id) if id in family else 0
-    return [
-        Related(other.key, f"{'earlier' if at < position else 'later'} version {other.label}", other.title)
-        for at, other in enumerate(map(family.__getitem__, ordered))
-        if at != position
-    ]
+def revisions(index: Index, id: int | None, thread: Thread) -> list[Revision]:
+    """The versions of all postings of a thread's series, each with the parts that it did not send again."""
+    if id is None or thread.kind != "patch":
+        return list(thread.revisions)
+    found: list[Revision] = []
+    for member in versions.family(index, id):
+        posting = thread if member == id else own(index, member)
+        for revision in posting.revisions if posting else ():
+            found.append(_completed(revision, found[-1]) if found else revision)
+    return found
+
+
+def _completed(revision: Revision, before: Revision) -> Revision:
+    """Parts are carried over only between versions of one length: in another, a number means another patch."""
+    sent = {commit.part: commit for commit in revision.commits if commit.part}
+    subjects, totals = {commit.subject for commit in revision.commits}, {total for _, total in sent}
+    carried = {
+        commit.part: replace(commit, thread=commit.thread or before.thread)
+        for commit in before.commits
+        if commit.part and commit.part[1] in totals and commit.part not in sent and commit.subject not in subjects
+    }
+    if not carried:
+        return revision
+    commits = tuple(commit for _, commit in sorted((carried | sent).items()))
+    return replace(revision, commits=commits, patch_ids=tuple(c.patch_id for c in commits if c.patch_id))
 
 
 def _each_once(commits: Sequence[Commit]) -> tuple[Commit, ...]:

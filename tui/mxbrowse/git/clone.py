@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from mxbrowse import dialects
 from mxbrowse.base import atomic
-from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.base.text import clean, one_line, trim
+from mxbrowse.base.errors import ArchiveError, QueryError, reason
+from mxbrowse.base.text import clean, count, one_line, trim
 from mxbrowse.dialects import commits
 from mxbrowse.model import Commit, diffs
 from mxbrowse.model.notes import Claim
@@ -22,6 +22,7 @@ from mxbrowse.sources.mime import decode
 
 _SPEC = re.compile(r"([\w.-]+/[\w.-]+)=(.+)")
 _HASH = re.compile(r"[0-9a-f]{7,64}")
+_DATED = re.compile(r"\0(\d+) ([0-9a-f]+)")
 # No lock, no fetch from a partial clone's remote, and no program named by the clone's own configuration.
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -51,6 +52,7 @@ class Clone:
             raise ArchiveError(f"{self.folder}: no such folder")
         self.git_folder = self._git("rev-parse", "--absolute-git-dir").strip()
         self.common_folder = os.path.join(self.folder, self._git("rev-parse", "--git-common-dir").strip())
+        self._lines: dict[tuple[str, str, int], list[str]] = {}
 
     @property
     def branch(self) -> str | None:
@@ -101,6 +103,24 @@ class Clone:
             if stored_at:
                 atomic.write(stored_at, lambda file: file.write(_fingerprint(content) + content))
         return logged
+
+    def has_file(self, path: str) -> bool:
+        return "\0" not in path and self._git("cat-file", "-t", f"HEAD:{path}", check=False).strip() == "blob"
+
+    def line_history(self, path: str, line: int) -> list[str]:
+        """The commits that changed a line of a file in HEAD, the last first, with the merges that brought them in."""
+        if (known := self._lines.get((head := self._head(), path, line))) is not None:
+            return known
+        text = self._git("cat-file", "blob", f"{head}:{path}")
+        if not 1 <= line <= (length := text.count("\n") + (text[-1:] not in ("", "\n"))):
+            raise QueryError(f"blame: {one_line(path)} has {count(length, 'line')}, so there is no line {line}")
+        blamed = self._git("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path)
+        log = (*_LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", head)
+        # Should a clone lack an old version of the file, what git found before it stopped still holds.
+        logs = self._git(*log, check=False) + self._git(*log, "--first-parent", check=False)
+        dated = sorted(_DATED.findall(logs), key=lambda commit: -int(commit[0]))
+        found = self._lines[head, path, line] = list(dict.fromkeys([blamed.split()[0], *(sha for _, sha in dated)]))
+        return found
 
     def detail(self, commit: Commit) -> Commit | None:
         """A commit with its real message and diff, if this clone has it."""

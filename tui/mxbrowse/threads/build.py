@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mxbrowse.model import Commit, Event, Mail, Revision, Thread
+from mxbrowse.model import Commit, Event, Mail, Revision, Thread, diffs
 from mxbrowse.model.notes import Note, Trust
 from mxbrowse.threads import comments, discussions, timeline
 from mxbrowse.threads.duplicates import age, duplicates
@@ -29,7 +29,7 @@ def build(home: str, notes: Sequence[Note]) -> Thread:
     # Replies from people have no say in what a thread is, unless there is nothing else.
     own = [note for note in kept if note.reading.home or note.reading.series] or kept
     main = principal(own)
-    commits = _commits(kept)
+    commits = tuple(map(_with_files, _commits(kept)))
     state = timeline.state(events)
     dates = [note.date for note in kept if note.date]
     author = _author(main, own, commits)
@@ -115,6 +115,10 @@ def _commits(notes: Sequence[Note]) -> tuple[Commit, ...]:
             found[key] = max(found.get(key, commit), commit, key=lambda c: (c.role == "landed", not c.truncated))
     hashed = {commit.subject for commit in found.values() if commit.sha and commit.role == "proposed"}
     return tuple(commit for commit in found.values() if commit.sha or commit.subject not in hashed)
+
+
+def _with_files(commit: Commit) -> Commit:
+    return replace(commit, files=diffs.changes(commit.diff)) if commit.diff and commit.files is None else commit
 
 
 def _revisions(key: str, notes: Sequence[Note]) -> tuple[Revision, ...]:

@@ -1,27 +1,115 @@
-"""Which postings are versions of one piece of work."""
+"""Postings of patches: which are versions of one piece of work, and which of those are replaced or merged."""
 
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from mxbrowse.dialects.patches import facts
+from mxbrowse.dialects.patches.facts import Posting
+from mxbrowse.index.database import encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
+from mxbrowse.model import Related
 
 _SCHEMA = """
-CREATE TABLE lineage (thread INTEGER, name TEXT, PRIMARY KEY (thread, name)) WITHOUT ROWID;
-CREATE INDEX lineage_by_name ON lineage (name);
+CREATE TABLE postings (thread INTEGER PRIMARY KEY, label TEXT, facts BLOB);
+-- `successor` replaces the posting. It is null for the latest, and for one that was merged.
+CREATE TABLE versions (thread INTEGER PRIMARY KEY, family INTEGER, position INTEGER, successor INTEGER);
+CREATE INDEX versions_by_family ON versions (family, position);
+-- A thread's word that the posting with this message id was merged, and the threads that it comes to mean.
+CREATE TABLE announcements (thread INTEGER, id TEXT, PRIMARY KEY (thread, id)) WITHOUT ROWID;
+CREATE TABLE announced (thread INTEGER, announcer INTEGER, PRIMARY KEY (thread, announcer)) WITHOUT ROWID;
 """
+# A thread knows this many versions on either side, so that thousands with one title do not each list all the rest.
+_NEAREST = 40
+_decode = msgspec.msgpack.Decoder(Posting).decode
 
 
 def _add(built: Built, rows: Rows) -> None:
-    if built.thread.kind == "patch":
-        rows["lineage"] += [(built.id, name) for name in {name for n in built.notes for name in n.reading.lineage}]
+    id, _, thread, notes = built
+    if thread.kind in ("patch", "mail"):
+        rows["announcements"] += [(id, name) for name in {name for n in notes for name in n.reading.announces}]
+        if (thread.kind == "patch" or thread.commits) and (posting := facts.posting(thread, notes)):
+            rows["postings"].append((id, thread.label, encode(posting)))
 
 
-PART = Part(_SCHEMA, {"lineage": "thread"}, _add)
+def _derive(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM versions")
+    db.execute("DELETE FROM announced")
+    postings = {id: _decode(blob) for id, blob in db.execute("SELECT thread, facts FROM postings")}
+    if not postings:
+        return
+    from mxbrowse.dialects.patches.families import arrange
+
+    holders = {name: id for id, posting in postings.items() for name in posting.ids}
+    announced = {(holders[name], by) for by, name in db.execute("SELECT * FROM announcements") if name in holders}
+    db.executemany("INSERT INTO announced VALUES (?, ?)", announced)
+    merged = {id for id, posting in postings.items() if posting.merged and not posting.queued}
+    merged |= {id for id, _ in announced} | _pushed(db, postings)
+    versions = {id: v._replace(successor=None) if id in merged else v for id, v in arrange(postings).items()}
+    db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?)", [(id, *version) for id, version in versions.items()])
+    changes = []
+    rows = db.execute("SELECT id, stated, state, superseded FROM threads JOIN postings ON thread = id")
+    for id, stated, *old in rows:
+        replaced = id in versions and versions[id].successor is not None
+        new = ["merged" if id in merged else "closed" if replaced else stated, replaced]
+        if new != old:
+            changes.append((*new, id))
+    db.executemany("UPDATE threads SET state = ?, superseded = ? WHERE id = ?", changes)
+
+
+def _pushed(db: sqlite3.Connection, postings: dict[int, Posting]) -> set[int]:
+    """The postings that commit mail in the archive has a commit for each part of."""
+    linked = Counter(id for id, _ in db.execute("SELECT DISTINCT thread, sha FROM links WHERE role = 'landed'"))
+    return {id for id in linked if id in postings and linked[id] >= facts.total(postings[id])}
+
+
+PART = Part(_SCHEMA, {"postings": "thread", "announcements": "thread"}, _add, _derive)
+
+
+def postings(index: Index) -> dict[int, Posting]:
+    return {id: index.decoded(_decode, blob) for id, blob in index.rows("SELECT thread, facts FROM postings")}
+
+
+def families(index: Index) -> dict[int, int]:
+    return dict(index.rows("SELECT thread, family FROM versions"))
+
+
+def successors(index: Index) -> dict[int, int]:
+    """The next version of each replaced posting, newest posting first."""
+    return dict(index.rows("SELECT thread, successor FROM versions WHERE successor NOT NULL ORDER BY position DESC"))
+
+
+def announced(index: Index) -> set[int]:
+    return set(index.ids("SELECT thread AS id FROM announced"))
+
+
+def _others(index: Index, id: int, columns: str) -> tuple[Iterable[Any], Iterable[Any]]:
+    """A posting's earlier and later versions, each oldest first."""
+    sql = (
+        f"SELECT {columns} FROM versions own JOIN versions other USING (family) JOIN threads ON id = other.thread "
+        "JOIN postings ON postings.thread = id WHERE own.thread = ? AND other.position {} own.position "
+        "ORDER BY other.position {} LIMIT ?"
+    )
+    earlier, later = (index.rows(sql.format(*side), id, _NEAREST) for side in (("<", "DESC"), (">", "ASC")))
+    return reversed(earlier), later
 
 
 def family(index: Index, id: int) -> list[int]:
-    """A thread and its other versions. The walk goes from threads to names and back, so that each is met once."""
-    return index.ids(
-        "WITH RECURSIVE met (id, name) AS (SELECT ?, NULL "
-        "UNION SELECT NULL, lineage.name FROM met JOIN lineage ON thread = id "
-        "UNION SELECT thread, NULL FROM met JOIN lineage USING (name)) SELECT id FROM met WHERE id NOT NULL",
-        id,
-    )
+    """A thread and its other versions, oldest first."""
+    earlier, later = _others(index, id, "id")
+    return [other for (other,) in (*earlier, (id,), *later)]
+
+
+def related(index: Index, id: int) -> list[Related]:
+    """A posting's other versions, and the mail elsewhere that announces its merge."""
+    earlier, later = _others(index, id, "key, label, title")
+    sql = "SELECT key, title FROM announced JOIN threads ON id = announcer WHERE thread = ? ORDER BY created, key"
+    return [
+        *[Related(key, f"earlier version {label}", title) for key, label, title in earlier],
+        *[Related(key, f"later version {label}", title) for key, label, title in later],
+        *[Related(key, "announces the merge", title) for key, title in index.rows(sql, id)],
+    ]
