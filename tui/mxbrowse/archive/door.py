@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from mxbrowse import dialects
-from mxbrowse.archive import overview, references, upgrade
+from mxbrowse.archive import folding, overview, references, upgrade, whole
 from mxbrowse.archive.following import Watch
 from mxbrowse.archive.landing import Landing
 from mxbrowse.archive.marking import Change
@@ -22,7 +22,7 @@ from mxbrowse.index.search import engine
 from mxbrowse.index.search.complete import Completer
 from mxbrowse.index.tables import listing
 from mxbrowse.index.workspace import Workspace
-from mxbrowse.model import Commit, Mail, Summary, Thread
+from mxbrowse.model import Commit, Mail, Revision, Summary, Thread
 from mxbrowse.query.syntax import parse
 from mxbrowse.sources import mime
 from mxbrowse.sources.survey import signature, stamp
@@ -189,6 +189,10 @@ class Archive:
             raise QueryError(parsed.problems[0])
         return Results(view, parsed, *engine.run(parsed, view.index, view, sort))
 
+    def folded(self, results: Results) -> Results:
+        """Results with one row for a series: the latest version found, which stands for the unread mail of all."""
+        return folding.folded(results)
+
     def threads(self, query: str = "", *, limit: int | None = None) -> Iterator[Thread]:
         """The matching threads, whole. Each is read from the archive as it is reached."""
         return self.search(query)[:limit].threads()
@@ -239,6 +243,11 @@ class Archive:
     def detail(self, commit: Commit) -> Commit:
         """A commit with its real message and diff, if one of the clones has it."""
         return self.landing.detail(commit)
+
+    def revisions(self, thread: Thread) -> list[Revision]:
+        """Every version of a change, oldest first: those of all postings of a series, else the thread's own."""
+        view = self.view
+        return whole.revisions(view.index, view.id_of(thread.key), thread)
 
     def original(self, mail: Mail, *, whole: bool = False) -> loader.Original:
         """A message as it was sent. Of one past the size limit only the start is read, unless it is wanted `whole`."""

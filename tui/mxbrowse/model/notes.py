@@ -33,6 +33,7 @@ class Series(Record, frozen=True):
     version: int
     part: int
     total: int
+    target: str = ""  # the branch that a backport or a pull is for; it is no version of the patch that it copies
 
 
 class Claim(Record, frozen=True):
@@ -75,6 +76,7 @@ class Reading(Record, frozen=True):
     paths: tuple[str, ...] = ()  # the files that the change touches, for `file:`
     commit_names: tuple[str, ...] = ()  # what a commit's `Claim` may call the thread
     related: tuple[tuple[str, str, str], ...] = ()  # another thread's key, what that is to this one, and the reverse
+    announces: tuple[str, ...] = ()  # the ids of other threads' postings that it reports as merged
 
 
 def placed(reading: Reading, place: Place) -> Reading:
@@ -131,7 +133,7 @@ def slim(note: Note) -> Note:
     )
     if not (reading.commits or reading.revision):
         return replace(note, reading=replace(reading, events=events))
-    commits = tuple([replace(c, message="", trailers=(), diff=None, url=None) for c in reading.commits])
+    commits = tuple([replace(c, message="", trailers=(), diff=None, url=None, files=None) for c in reading.commits])
     revision = reading.revision and replace(reading.revision, commits=())
     return replace(note, reading=replace(reading, events=events, commits=commits, revision=revision))
 

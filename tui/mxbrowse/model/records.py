@@ -126,6 +126,7 @@ class Event(Record, frozen=True):
     fetched: bool = False  # the text came from the system's own server, and not from mail
     mentions: tuple[str, ...] = ()  # the logins that its own words call on with `@`
     quoting: bool = False  # a comment that answers by quoting, as one sent by mail does
+    part: int | None = None  # the patch of its series that a comment is on
 
     @property
     def person(self) -> Person:
@@ -159,6 +160,14 @@ class Commit(Record, frozen=True):
     url: str | None = None
     thread: str | None = None  # the key of the commit's own thread
     files: tuple[FileChange, ...] | None = None  # None if no diff is known
+    part: tuple[int, int] | None = None  # the third of six is (3, 6)
+    # Of a patch: its author's address and date, as `git am` would record them, and the mail that holds it.
+    address: str | None = None
+    date: datetime | None = None
+    message_id: str | None = None
+    mail: int | None = None  # as `Mail.mark`
+    patch_id: str | None = None
+    collected: tuple[str, ...] = ()  # the tags that replies gave it. `Thread.commits` has them in `trailers` too
 
 
 class Revision(Record, frozen=True):
@@ -171,6 +180,7 @@ class Revision(Record, frozen=True):
     date: datetime | None = None
     author: str | None = None
     thread: str | None = None  # the key of the thread that holds it
+    label: str | None = None  # where the number does not say it all: "v5.1"
 
 
 class Related(Record, frozen=True):
