@@ -20,7 +20,7 @@ _HEADERS_END = re.compile(rb"\n\r?\n")
 _HEADER_LINE = re.compile(rb"^(?:from|subject|date|message-id|in-reply-to|references):.*\n(?:[ \t].*\n)*+", re.I | re.M)
 # What servers put on top of a message is most of its headers, and decoding it would be half the parser's work.
 _TRANSPORT = "Received|Return-Path|Delivered-To|DKIM-|ARC-|Authentication-|Mailing-List|Precedence|List-|X-"
-_OWN_HEADERS = ("list-id",)
+_OWN_HEADERS = ("list-",)
 _LISTED_HEADER_BYTES = 4000
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _PLAIN_DIGEST_RULE = re.compile(rb"\n\r?\n-{30}\r?\n\r?\n|\n-{70}\r?\n\r?\n")
