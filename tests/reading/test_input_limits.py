@@ -59,9 +59,9 @@ def test_nesting_past_a_limit_is_listed_with_the_reason(threads_of, message, rea
     assert reason in deep.events[0].action
 
 
-def test_a_large_encoded_enclosure_is_an_attachment(threads_of):
+def test_a_large_encoded_enclosure_is_read(threads_of):
     (thread,) = threads_of(enclosed(mail("word\n" * 10_000), "base64"))
-    assert (thread.events[0].body, thread.events[0].attachments[0].name) == ("Forwarded.", "message.eml")
+    assert (thread.events[0].body.count("word"), thread.events[0].attachments[0].name) == (10_000, "message.eml")
 
 
 def test_a_file_that_expands_too_far_is_refused(write, open_archive, monkeypatch):

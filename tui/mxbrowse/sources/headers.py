@@ -1,11 +1,14 @@
 """Reads dates, senders and ids from headers, however they are malformed."""
 
+import binascii
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_tz
 from functools import lru_cache
 
 from mxbrowse.base import limits
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line
 from mxbrowse.sources import mbox
 
@@ -17,6 +20,9 @@ _ONE_ID = re.compile(r"<([^<> \t]{1,998})>")
 _USUAL_DATE = re.compile(r"(\w{3}, +\d\d? \w{3} \d{4}) ([01]\d|2[0-3]):([0-5]\d):([0-5]\d) ([+-]\d{4})")
 _RECEIVED = re.compile(rb"^Received:.*(?:\n[ \t].*)*", re.M)
 _PIPERMAIL_ADDRESS = re.compile(r"(\S+) at (\S+)")
+# "Message from Ada <ada@example.org> of ...", or "Ada <ada@example.org>'s message of ..."
+_NAMED_WRITER = pattern(r"\bfrom [^<>]{0,200}<[^<>]{1,300}>(?= +(?:of|on|dated)\b)|<[^<>]{1,300}>'s\b", re.I)
+_WORD = rb"=\?([\w.:-]{1,40})\?([BbQq])\?([^?\s]*+)\?="
 _FIRST_DAY = datetime(1970, 1, 2, tzinfo=UTC)  # the 1970 placeholder, in any zone, falls before this
 _LAST_DAY = datetime(9999, 1, 1, tzinfo=UTC)  # later dates overflow when they are moved to another zone
 
@@ -76,7 +82,7 @@ def _parse_date(text: str) -> datetime | None:
 @lru_cache(maxsize=4096)
 def sender(value: str) -> tuple[str | None, str | None]:
     """The display name and the address in a From header whose encoded words are already decoded."""
-    value = one_line(value)
+    value = unicodedata.normalize("NFC", one_line(value))
     if "<" in value:
         name, _, address = value.rpartition("<")
         address = address.partition(">")[0]
@@ -102,9 +108,37 @@ def ids(value: str) -> list[str]:
 
 def parents(headers: Headers, own_id: str) -> tuple[str, ...]:
     """The ids that a message replies to, nearest first. Of a long chain, the nearest and the root are kept."""
-    chain = ids(headers["in-reply-to"][0])[:1] if "in-reply-to" in headers else []
-    if "references" not in headers:
-        return () if chain == [own_id] else tuple(chain)
-    chain += reversed(ids(" ".join(headers["references"])))
-    chain = [id for id in dict.fromkeys(chain) if id != own_id]
+    chain = ids(" ".join(headers["references"]))[::-1] if "references" in headers else []
+    if "in-reply-to" in headers and not (chain and headers["in-reply-to"][0] == f"<{chain[0]}>"):
+        chain[:0] = _replied_to(headers, chain)
+    unique = dict.fromkeys(chain)
+    unique.pop(own_id, None)
+    chain = list(unique)
     return tuple(chain if len(chain) <= limits.REFERENCES else [*chain[: limits.REFERENCES - 1], chain[-1]])
+
+
+def _replied_to(headers: Headers, references: list[str]) -> list[str]:
+    """The id in In-Reply-To, if any. Old mailers write a sentence there, with the parent's writer and address in it."""
+    value = headers["in-reply-to"][0]
+    opens = value.startswith("<")
+    found = ids(_NAMED_WRITER.sub("", value) if " " in value else value)[: limits.REFERENCES]
+    recipients = f"{first(headers, 'to')},{first(headers, 'cc')}"
+    found = [id for id in found if id not in recipients]
+    cited = [id for id in found if id in references[:1]]
+    return cited or (found[:1] if opens else found[-1:])
+
+
+def with_whole_words(head: bytes) -> bytes:
+    """Headers with each run of encoded words as one, since some mailers end a word in the middle of a character."""
+    return re.sub(rb"%b(?:[ \t]*+(?:\r?\n[ \t]++)?=\?\1\?[BbQq]\?[^?\s]*+\?=)++" % _WORD, _one_word, head, flags=re.I)
+
+
+def _one_word(run: re.Match[bytes]) -> bytes:
+    try:
+        data = b"".join(
+            binascii.a2b_base64(text + b"==") if encoding in b"Bb" else binascii.a2b_qp(text, header=True)
+            for _, encoding, text in re.findall(_WORD, run[0])
+        )
+    except binascii.Error:
+        return run[0]
+    return b"=?%b?B?%b?=" % (run[1], binascii.b2a_base64(data, newline=False))

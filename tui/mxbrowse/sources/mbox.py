@@ -16,11 +16,14 @@ CTIME = (
     rb"(?: ([+-]\d{4}|[A-Z]{1,5}(?: DST)?))? (\d{4})"
 )
 HEADER = rb"[!-9;-~]{1,200}:"
-# Here and below a literal comes first, and the look at what precedes it second, so that the scan is a plain search.
-_SEPARATOR = re.compile(
-    rb"From (?:(?<=\nFrom )|(?<=%bFrom ))(?:-[ \t\r]{0,8}|(?:[^ \n]{0,300}+ ){0,30}?%b[^\n]{0,80})\n(?=%b|>From )"
-    % (BOM, CTIME, HEADER)
+_DATED = rb"(?:-[ \t\r]{0,8}|(?:[^ \n]{0,300}+ ){0,30}?%b[^\n]{0,80})\n(?=%b|>From )" % (CTIME, HEADER)
+# Without the usual date a line is more like prose, so more is asked of what stands around it.
+_UNDATED = (
+    rb"(?:[ \t\r]{0,8}|(?:(?<=\n\nFrom )|(?<=\n\r\nFrom ))\S{1,300}+(?: .{0,40}?\d\d:\d\d.{0,40}|[ \t\r]{0,8}))\n"
+    rb"(?=(?:[A-Z][A-Za-z]{0,40}-[\w-]{1,80}|Received|From|To|Cc|Date|Subject|Sender|Status|References):)"
 )
+# Here and below a literal comes first, and the look at what precedes it second, so that the scan is a plain search.
+_SEPARATOR = re.compile(rb"From (?:(?<=\nFrom )|(?<=%bFrom ))(?:%b|%b)" % (BOM, _DATED, _UNDATED))
 _SEPARATOR_BYTES = 1024
 _LENGTH = re.compile(rb"\n[Cc]ontent-[Ll]ength:[ \t]*(\d{1,12})")
 _ANY_LENGTH = re.compile(rb"gth:(?<=\n[Cc]ontent-[Ll]ength:)")

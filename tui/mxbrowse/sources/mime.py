@@ -2,43 +2,29 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-import webencodings
-from fast_mail_parser import ParseError, PyLazyMimePart, PyMimePart, parse_email_tree
+from fast_mail_parser import ParseError, parse_email_tree
+from msgspec.structs import replace
 
 from mxbrowse.base import limits
 from mxbrowse.base.text import clean, one_line, short_hash
 from mxbrowse.model import Attachment, Message
+from mxbrowse.sources import attached, enclosures, flags, flowed, html, parts
 from mxbrowse.sources import headers as fields
-from mxbrowse.sources import html, nesting
+from mxbrowse.sources.attached import attachments, sent
+from mxbrowse.sources.nesting import ExcessError
+from mxbrowse.sources.parts import Part, Role, decode
 
-Part = PyMimePart | PyLazyMimePart
+__all__ = ["Parser", "attachments", "decode", "sent", "unreadable"]
 
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _HEADERS_END = re.compile(rb"\n\r?\n")
-_HEADER_LINE = re.compile(rb"^(?:from|subject|date|message-id|in-reply-to|references):.*\n(?:[ \t].*\n)*+", re.I | re.M)
+_HEADER_LINE = rb"(?im)^(?:from|subject|date|message-id|in-reply-to|references):.*\n(?:[ \t].*\n)*+"
 # What servers put on top of a message is most of its headers, and decoding it would be half the parser's work.
 _TRANSPORT = "Received|Return-Path|Delivered-To|DKIM-|ARC-|Authentication-|Mailing-List|Precedence|List-|X-"
-_OWN_HEADERS = ("list-",)
+_OWN_HEADERS = ("list-", *sorted(name for name in flags.HEADERS if name.startswith("x-")))
 _LISTED_HEADER_BYTES = 4000
-_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
-_PLAIN_DIGEST_RULE = re.compile(rb"\n\r?\n-{30}\r?\n\r?\n|\n-{70}\r?\n\r?\n")
-
-
-class _UnreadableError(Exception):
-    pass
-
-
-def decode(data: bytes, content_type: str = "") -> str:
-    text: str = webencodings.decode(data, _encoding(content_type))[0]
-    return text
-
-
-@lru_cache(maxsize=256)
-def _encoding(content_type: str) -> object:
-    label = _CHARSET.search(content_type)
-    return (label and webencodings.lookup(label[1])) or webencodings.UTF8
+_ENCLOSED = "---------- Forwarded message ----------"
+_SHOWN = ("From", "Date", "Subject")  # of its headers
 
 
 class Parser:
@@ -52,48 +38,35 @@ class Parser:
         """A mail as one message, or a list's digest as the messages in it; each with its raw bytes."""
         try:
             transport = self._transport.match(raw)
-            root = _tree(raw[transport.end() :] if transport else raw)
-            headers = _headers(root)
-            if (root.children or " Digest, Vol " in fields.first(headers, "subject")) and (
-                enclosed := _digested(root, headers)
-            ):
-                if depth >= limits.PACKING_DEPTH:
-                    raise _UnreadableError(f"its digests nest deeper than the limit of {limits.PACKING_DEPTH}")
-                return [entry for inner in enclosed for entry in self.parse(inner, separator, depth + 1)]
-            return [(_message(root, headers, raw, separator), raw)]
-        except (ParseError, _UnreadableError) as error:
+            root = parts.tree(raw[transport.end() :] if transport else raw)
+            headers = parts.headers(root)
+            may_enclose = root.children or enclosures.may_be_digest(fields.first(headers, "subject"), raw)
+            if may_enclose and (enclosed := enclosures.digested(root, headers)):
+                return self._digest(enclosed, _with_envelope(headers, raw, separator, ""), separator, depth)
+            found = [(_message(root, headers, raw, separator), raw)]
+            return found if headers.keys().isdisjoint(flags.HEADERS) else flags.in_headers(headers).on(found)
+        except (ParseError, ExcessError) as error:
             return [(unreadable(raw, separator, one_line(str(error))), raw)]
+
+    def _digest(self, mails: list[bytes], digest: Message, separator: bytes, depth: int) -> list[tuple[Message, bytes]]:
+        if depth >= limits.PACKING_DEPTH:
+            raise ExcessError(f"its digests nest deeper than the limit of {limits.PACKING_DEPTH}")
+        found = [entry for mail in mails for entry in self.parse(mail, separator, depth + 1)]
+        return flags.in_headers(digest.headers).on([(replace(one, enclosure=digest.id), raw) for one, raw in found])
 
 
 def unreadable(raw: bytes, separator: bytes, problem: str) -> Message:
     """A message that shows its raw text, listed under whichever of its headers can still be read."""
+    return replace(_with_envelope(_listed_headers(raw), raw, separator, clean(decode(raw))), problem=problem)
+
+
+def _listed_headers(raw: bytes, *, whole_words: bool = False) -> fields.Headers:
     head = _HEADERS_END.split(raw[: limits.MIB], 1)[0] + b"\n"
-    lines = [line[:_LISTED_HEADER_BYTES].rstrip() for line in _HEADER_LINE.findall(head)]
+    head = b"\n".join([line[:_LISTED_HEADER_BYTES].rstrip() for line in re.findall(_HEADER_LINE, head)]) + b"\n\n"
     try:
-        headers = _headers(parse_email_tree(b"\n".join(lines) + b"\n\n", mode="lazy"))
+        return parts.headers(parse_email_tree(fields.with_whole_words(head) if whole_words else head, mode="lazy"))
     except ParseError:
-        headers = {}
-    return _with_envelope(headers, raw, separator, clean(decode(raw)), problem=problem)
-
-
-def attachments(raw: bytes) -> list[tuple[str, bytes]]:
-    """The name and content of each attachment, in the order of `Message.attachments`."""
-    return [(_name(part), _content(part)) for part, shown in _leaves(_tree(raw)) if not shown]
-
-
-def _tree(raw: bytes) -> Part:
-    if problem := nesting.excess(raw):
-        raise _UnreadableError(problem)
-    # Decoding everything at once is quicker, but then one broken attachment would fail the whole message.
-    return (
-        parse_email_tree(raw, mode="lazy")
-        if raw.find(b"ultipart/", 0, raw.find(b"\n\n")) >= 0
-        else parse_email_tree(raw)
-    )
-
-
-def _headers(part: Part) -> fields.Headers:
-    return {name.lower(): values for name, values in part.headers.items()}
+        return {}
 
 
 def _message(root: Part, headers: fields.Headers, raw: bytes, separator: bytes) -> Message:
@@ -101,86 +74,63 @@ def _message(root: Part, headers: fields.Headers, raw: bytes, separator: bytes) 
         return _with_envelope(headers, raw, separator, clean(_text(root, headers)))
     if root.content_type.startswith("multipart/") and not root.children:
         # Some exports keep the multipart header over a plain body.
-        body = _HEADERS_END.split(raw, 1)[1:]
-        return _with_envelope(
-            headers, raw, separator, clean(decode(b"".join(body), fields.first(headers, "content-type")))
-        )
-    texts, pages, attached = [], [], []
-    for part, shown in _leaves(root):
-        if not shown:
-            attached.append(Attachment(_name(part), len(_content(part))))
-        elif part.content_type == "text/html":
-            pages.append(_text(part, _headers(part)))
-            if shown == "text":
-                texts.append(html.to_text(pages[-1]))
-        elif shown == "text":
-            texts.append(_text(part, _headers(part)))
-    text = clean("\n".join(texts))
-    return _with_envelope(headers, raw, separator, text, page="".join(pages) or None, attached=tuple(attached))
+        body = b"".join(_HEADERS_END.split(raw, 1)[1:])
+        return _with_envelope(headers, raw, separator, clean(decode(body, fields.first(headers, "content-type"))))
+    wrapped = enclosures.wrapped(root, headers)
+    leaves = list(parts.leaves(wrapped.children[0] if wrapped else root))
+    message = _with_envelope(headers, raw, separator, clean("\n".join(_texts(leaves))))
+    if wrapped:
+        message = _unwrapped(message, wrapped)
+    pages = [part for part, role in leaves if role != "attachment" and parts.kind(part) == "text/html"]
+    return replace(
+        message,
+        html="".join([_text(part, parts.headers(part)) for part in pages]) or None,
+        attachments=tuple([Attachment(parts.name(part), len(parts.content(part))) for part in attached.files(leaves)]),
+        patches=tuple([text for text, _ in attached.patches(leaves)]),
+    )
 
 
-def _leaves(part: Part, depth: int = 0, role: str = "text") -> Iterator[tuple[Part, str]]:
-    """Each leaf with its role: "text" to read, an "alternative" to that text, or "" for an attachment."""
-    if depth > limits.MIME_DEPTH:
-        raise _UnreadableError(f"its MIME parts nest deeper than the limit of {limits.MIME_DEPTH}")
-    if part.content_type == "multipart/alternative" and part.children:
-        plain = (child for child in part.children if child.content_type == "text/plain" and _content(child).strip())
-        chosen = next(plain, part.children[-1])
-        for child in part.children:
-            yield from _leaves(child, depth + 1, role if child is chosen else "alternative")
-    elif part.content_type.startswith("multipart/"):
-        for child in part.children:
-            yield from _leaves(child, depth + 1, role)
-    elif part.content_type not in _SIGNATURES:
-        named = part.disposition == "attachment" or (part.filename and depth and part.disposition != "inline")
-        yield part, role if part.content_type.startswith("text/") and not named else ""
-
-
-def _name(part: Part) -> str:
-    return one_line(part.filename) or ("message.eml" if part.is_message else f"unnamed.{_extension(part)}")
-
-
-def _extension(part: Part) -> str:
-    return one_line(part.content_type).rpartition("/")[2]
-
-
-def _content(part: Part) -> bytes:
-    """A part's bytes. One broken attachment must not cost the text beside it, so it counts as empty."""
-    try:
-        return part.content or b""
-    except ParseError:
-        return b""
+def _texts(leaves: list[tuple[Part, Role]]) -> Iterator[str]:
+    for part, role in leaves:
+        if role == "enclosed":
+            said = parts.headers(part.children[0])
+            lines = [f"{name}: {one_line(said[name.lower()][0])}\n" for name in _SHOWN if name.lower() in said]
+            yield f"\n{_ENCLOSED}\n{''.join(lines)}"
+        elif role != "alternative" and parts.is_absent(part):
+            yield f"[{parts.name(part)}] is not in this copy of the mail"
+        elif role == "text":
+            text = _text(part, parts.headers(part))
+            yield html.to_text(text) if parts.kind(part) == "text/html" else text
 
 
 def _text(part: Part, headers: fields.Headers) -> str:
-    return decode(part.content or b"", fields.first(headers, "content-type"))
+    content_type = fields.first(headers, "content-type")
+    text = decode(part.content or b"", content_type)
+    return flowed.unflowed(text, content_type) if flowed.applies(content_type) else text
 
 
-def _digested(root: Part, headers: fields.Headers) -> list[bytes]:
-    """The mails inside a MIME digest, or inside a plain one (RFC 1153)."""
-    if root.children:
-        digests = [part for part in (root, *root.children) if part.content_type == "multipart/digest"]
-        return [_content(child) for digest in digests for child in digest.children if child.is_message]
-    if not fields.first(headers, "subject").lower().startswith("re:"):
-        pieces = _PLAIN_DIGEST_RULE.split(_content(root))[1:]
-        return [piece for piece in pieces if _HEADER_LINE.search(piece[:2000]) and b"Digest Footer" not in piece[:40]]
-    return []
+def _unwrapped(outer: Message, wrapped: Part) -> Message:
+    """The list's id stays, since marks and most replies know the mail by it. Those who had a copy cite the other."""
+    inner = _with_envelope(parts.headers(wrapped.children[0]), parts.content(wrapped), b"", "")
+    return replace(
+        outer,
+        name=inner.name,
+        address=inner.address,
+        date=inner.date or outer.date,
+        parents=outer.parents or inner.parents,
+        headers=outer.headers | inner.headers,
+        aliases=(inner.id,) if "message-id" in inner.headers and inner.id != outer.id else (),
+    )
 
 
-def _with_envelope(
-    headers: fields.Headers,
-    raw: bytes,
-    separator: bytes,
-    text: str,
-    *,
-    page: str | None = None,
-    attached: tuple[Attachment, ...] = (),
-    problem: str | None = None,
-) -> Message:
+def _with_envelope(headers: fields.Headers, raw: bytes, separator: bytes, text: str) -> Message:
     sender, subject = fields.first(headers, "from"), one_line(fields.first(headers, "subject"))
     stated = fields.first(headers, "message-id")
     id = (fields.ids(stated) or [stated.strip("<> \t")])[0]
     id = id or f"no-id:{short_hash(one_line(sender) + one_line(fields.first(headers, 'date')) + subject)}"
+    # After the id is made, which must not change.
+    if ("\ufffd" in subject or "\ufffd" in sender) and (mended := _listed_headers(raw, whole_words=True)):
+        sender, subject = fields.first(mended, "from"), one_line(fields.first(mended, "subject"))
     name, address = fields.sender(sender)
     date, parents = fields.date(headers, separator, raw), fields.parents(headers, id)
-    return Message(id, text, subject, name, address, date, parents, page, headers, attached, "mail", problem)
+    return Message(id, text, subject, name, address, date, parents, None, headers)

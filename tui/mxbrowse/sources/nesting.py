@@ -15,15 +15,22 @@ _HEADER_BYTES = 2000
 _SMALL = 16 * limits.MIME_PARTS
 
 
-def excess(raw: bytes) -> str | None:
-    """The limit that a mail is past, if any."""
+class ExcessError(Exception):
+    """A mail is past a limit. The text says which."""
+
+
+def check(raw: bytes) -> None:
     if len(raw) <= _SMALL:
-        return None
+        return
     if _parts(raw, 0) > limits.MIME_PARTS:
-        return f"it has more than the limit of {limits.MIME_PARTS:,} MIME parts"
+        raise ExcessError(f"it has more than the limit of {limits.MIME_PARTS:,} MIME parts")
     if _is_overloaded(raw) and any(_is_overloaded(header[0]) for header in _HEADER.finditer(raw)):
-        return f"a header has more than the limit of {limits.ENCODED_WORDS:,} encoded words"
-    return None
+        raise ExcessError(f"a header has more than the limit of {limits.ENCODED_WORDS:,} encoded words")
+
+
+def check_depth(depth: int) -> None:
+    if depth > limits.MIME_DEPTH:
+        raise ExcessError(f"its MIME parts nest deeper than the limit of {limits.MIME_DEPTH}")
 
 
 def _is_overloaded(text: bytes) -> bool:

@@ -1,0 +1,66 @@
+"""Reads what a mail program noted of a message: whether it was seen, and whether it was deleted."""
+
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mxbrowse.model import Message
+from mxbrowse.sources.headers import Headers, first
+
+HEADERS = frozenset(
+    {"status", "x-status", "x-mozilla-status", "x-mozilla-status2", "x-evolution", "x-gmail-labels", "x-imap"}
+)
+_PLACEHOLDER = "DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA"
+_MOZILLA_READ, _MOZILLA_EXPUNGED, _MOZILLA_DELETED_ON_SERVER = 0x1, 0x8, 0x200000
+_EVOLUTION_DELETED, _EVOLUTION_SEEN = 0x2, 0x10
+_APPLE_READ, _APPLE_DELETED = 0x1, 0x2
+# An export names its labels in the account's language.
+_UNREAD = {"unread", "ungelesen", "non lus", "no leídos", "da leggere", "ongelezen", "não lidos", "未読", "未读"}
+_TRASH = {"trash", "bin", "papierkorb", "corbeille", "papelera", "cestino", "prullenbak", "lixeira", "ゴミ箱"}
+
+
+class Flags(NamedTuple):
+    seen: bool = False
+    deleted: bool = False
+
+    def on(self, messages: list[tuple[Message, bytes]]) -> list[tuple[Message, bytes]]:
+        return [(replace(message, seen=self.seen, deleted=self.deleted), raw) for message, raw in messages]
+
+
+def in_headers(headers: Headers) -> Flags:
+    """Thunderbird and Gmail leave the Status of an earlier program as it was, so their own word counts first."""
+    if "x-imap" in headers and first(headers, "subject").strip() == _PLACEHOLDER:
+        return Flags(deleted=True)
+    if "x-mozilla-status" in headers:
+        status, more = _bits(first(headers, "x-mozilla-status")), _bits(first(headers, "x-mozilla-status2"))
+        deleted = status & _MOZILLA_EXPUNGED or more & _MOZILLA_DELETED_ON_SERVER
+        return Flags(bool(status & _MOZILLA_READ), bool(deleted))
+    if "x-gmail-labels" in headers:
+        labels = {label.strip().lower() for label in first(headers, "x-gmail-labels").split(",")}
+        return Flags(labels.isdisjoint(_UNREAD), not labels.isdisjoint(_TRASH))
+    if "x-evolution" in headers:
+        status = _bits(first(headers, "x-evolution").partition("-")[2][:4])
+        return Flags(bool(status & _EVOLUTION_SEEN), bool(status & _EVOLUTION_DELETED))
+    status_letters, more_letters = _letters(first(headers, "status")), _letters(first(headers, "x-status"))
+    return Flags("R" in status_letters, "D" in status_letters + more_letters)
+
+
+def _bits(value: str) -> int:
+    return int(value, 16) if re.fullmatch(r"[0-9A-Fa-f]{1,8}\s*", value) else 0
+
+
+def _letters(value: str) -> str:
+    """Trackers use these headers for words, such as RESOLVED."""
+    return value if re.fullmatch(r"[ADFNORTU$ \t]*", value) else ""
+
+
+def in_maildir_name(name: str) -> Flags:
+    """`:2,` comes before the letters; where a file system has no colon, `!` or `;` stands for it."""
+    found = re.search(r"[:!;]2,([A-Za-z]*)$", name)
+    return Flags("S" in found[1], "T" in found[1]) if found else Flags()
+
+
+def in_property_list(plist: bytes) -> Flags | None:
+    found = re.search(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>", plist)
+    return Flags(bool(int(found[1]) & _APPLE_READ), bool(int(found[1]) & _APPLE_DELETED)) if found else None

@@ -1,0 +1,137 @@
+"""A mail's MIME parts: which are text to read, and which are attached."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, Protocol
+
+import webencodings
+from fast_mail_parser import ParseError, parse_email_tree
+
+from mxbrowse.base.text import one_line
+from mxbrowse.sources import nesting
+from mxbrowse.sources.headers import Headers, first
+
+# An alternative is another form of the text. An enclosed message is an attachment whose own parts follow it.
+Role = Literal["text", "alternative", "attachment", "enclosed"]
+
+PATCH_NAMES = (".patch", ".diff")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+
+
+class Part(Protocol):
+    """A node of either parser's tree."""
+
+    @property
+    def content_type(self) -> str: ...
+    @property
+    def headers(self) -> dict[str, list[str]]: ...
+    @property
+    def filename(self) -> str: ...
+    @property
+    def disposition(self) -> str | None: ...
+    @property
+    def is_message(self) -> bool: ...
+    @property
+    def content(self) -> bytes | None: ...
+    @property
+    def children(self) -> Sequence["Part"]: ...
+
+
+def decode(data: bytes, content_type: str = "") -> str:
+    text: str = webencodings.decode(data, _encoding(content_type))[0]
+    return text
+
+
+@lru_cache(maxsize=256)
+def _encoding(content_type: str) -> object:
+    return webencodings.lookup(charset(content_type) or "utf-8") or webencodings.UTF8
+
+
+def charset(content_type: str) -> str | None:
+    label = _CHARSET.search(content_type)
+    return label[1] if label else None
+
+
+def tree(raw: bytes) -> Part:
+    """Raises ParseError or nesting.ExcessError."""
+    nesting.check(raw)
+    try:
+        root: Part = parse_email_tree(raw)
+    except ParseError:  # decoding everything at once is quicker, but one broken attachment must not fail the rest
+        root = parse_email_tree(raw, mode="lazy")
+    return exact_tree(raw) if root.content_type != "text/plain" and _is_misread(root) else root
+
+
+def exact_tree(raw: bytes) -> Part:
+    """The tree by a slow parser that bears more faults, and changes no line end."""
+    from mxbrowse.sources import tolerant
+
+    return tolerant.tree(raw)
+
+
+def _is_misread(root: Part) -> bool:
+    pending = [root]
+    while pending:
+        part = pending.pop()
+        pending += part.children
+        said = headers(part)
+        if (
+            (part.content_type.startswith("multipart/") and not part.children)  # its boundary may be encoded
+            or part.content_type == "message/global"
+            or (part is not root and any(" " in name or not values[0] for name, values in said.items()))  # text
+            or "\ufffd" in part.filename  # a character may be split over two encoded words
+            or (part.filename and first(said, "content-transfer-encoding").lower() == "quoted-printable")  # gets CRLF
+        ):
+            return True
+    return False
+
+
+def headers(part: Part) -> Headers:
+    return {name.lower(): values for name, values in part.headers.items()}
+
+
+def kind(part: Part) -> str:
+    """A part's type. One that is none, such as a bare `text`, means plain text (RFC 2045)."""
+    stated = part.content_type.partition(" ")[0]
+    return stated if "/" in stated or b"\0" in content(part) else "text/plain"
+
+
+def leaves(part: Part, depth: int = 0, role: Role = "text") -> Iterator[tuple[Part, Role]]:
+    nesting.check_depth(depth)
+    type = kind(part)
+    if type == "multipart/alternative" and part.children:
+        plain = (child for child in part.children if kind(child) == "text/plain" and content(child).strip())
+        chosen = next(plain, part.children[-1])
+        for child in part.children:
+            yield from leaves(child, depth + 1, role if child is chosen else "alternative")
+    elif type.startswith("multipart/"):
+        for child in part.children:
+            yield from leaves(child, depth + 1, role)
+    elif part.is_message and part.children and not part.filename.lower().endswith(PATCH_NAMES):
+        yield part, "enclosed"
+        yield from leaves(part.children[0], depth + 1, role)
+    elif type not in _SIGNATURES:
+        named = part.disposition == "attachment" or (part.filename and depth and part.disposition != "inline")
+        yield part, role if type.startswith("text/") and not named else "attachment"
+
+
+def name(part: Part) -> str:
+    """macOS writes the accents of a file's name as characters of their own."""
+    stated = unicodedata.normalize("NFC", one_line(part.filename))
+    return stated or ("message.eml" if part.is_message else f"unnamed.{one_line(kind(part)).rpartition('/')[2]}")
+
+
+def content(part: Part) -> bytes:
+    """A part's bytes. One broken attachment must not cost the text beside it, so it counts as empty."""
+    try:
+        return part.content or b""
+    except ParseError:
+        return b""
+
+
+def is_absent(part: Part) -> bool:
+    """Whether Apple Mail took its content out of the message, and it could not be put back."""
+    return "x-apple-content-length" in headers(part) and not part.children and not content(part).strip()

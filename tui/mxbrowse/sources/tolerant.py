@@ -1,0 +1,80 @@
+"""The standard library's MIME parser, for the few mails that the fast one misreads. It takes many times as long."""
+
+import email.message
+from email.parser import BytesParser
+from email.policy import Compat32
+from typing import NamedTuple, cast
+
+from fast_mail_parser import parse_email_tree
+
+from mxbrowse.sources import nesting
+from mxbrowse.sources.headers import with_whole_words
+
+# It takes quadratic time over a header's parameters.
+_PARAMETER_CHARS = 4000
+_MESSAGES = ("message/rfc822", "message/global")
+
+
+class TolerantPart(NamedTuple):
+    content_type: str
+    headers: dict[str, list[str]]
+    filename: str
+    disposition: str | None
+    is_message: bool
+    content: bytes | None
+    children: list["TolerantPart"]
+
+
+class Node(email.message.Message):
+    depth = 0
+
+    def attach(self, payload: "email.message.Message | str") -> None:
+        assert isinstance(payload, Node)
+        payload.depth = self.depth + 1
+        nesting.check_depth(payload.depth)
+        super().attach(payload)
+
+    def get_content_maintype(self) -> str:
+        """The parser would take a delivery report, or a fragment, for an enclosed message."""
+        stated = super().get_content_maintype()
+        return "application" if stated == "message" and self.get_content_type() not in _MESSAGES else stated
+
+    @property
+    def children(self) -> list["Node"]:
+        return cast(list[Node], self.get_payload()) if self.is_multipart() else []
+
+
+class _Verbatim(Compat32):
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:_PARAMETER_CHARS]
+
+    def fold_binary(self, name: str, value: str) -> bytes:
+        return f"{name}: {value}\n".encode("ascii", "surrogateescape")
+
+
+_POLICY = _Verbatim(mangle_from_=False)
+
+
+def parse(raw: bytes) -> Node:
+    return cast(Node, BytesParser(Node, policy=_POLICY).parsebytes(raw))
+
+
+def tree(raw: bytes) -> TolerantPart:
+    return _part(parse(raw))
+
+
+def _part(node: Node) -> TolerantPart:
+    """Headers are left to the fast parser, so that they read the same in either tree."""
+    head = b"".join(_POLICY.fold_binary(name, value) for name, value in node.raw_items())
+    said = parse_email_tree(with_whole_words(head) + b"\n", mode="lazy")
+    is_message = node.get_content_type() in _MESSAGES and bool(node.children)
+    content = node.children[0].as_bytes() if is_message else cast(bytes | None, node.get_payload(decode=True))
+    return TolerantPart(
+        "message/rfc822" if is_message else said.content_type,
+        said.headers,
+        said.filename,
+        said.disposition,
+        is_message,
+        content,
+        [_part(child) for child in node.children],
+    )
