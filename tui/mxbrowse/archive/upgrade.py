@@ -33,7 +33,11 @@ def _take_over(index: Index, marks: Marks, progress: dict[str, str]) -> None:
     seen = {mark for _, _, packed in stored for mark in format_1.unpacked(packed)}
     starred = {key.lower(): key for key, star, _ in stored if star}
     mails: list[tuple[format_1.Mail, int, int]] = []
+    # Some digests that are now split were one message then, and a thread by themselves.
+    enclosed: list[tuple[str, int, int]] = []
     for _, thread, note in index.notes():
+        if note.enclosure:
+            enclosed.append((note.enclosure, thread, note.mark))
         offers = bool(note.reading.commits)
         old = format_1.mail(note.id, note.digest, note.date, note.parents, note.address, note.subject, offers)
         mails.append((old, thread, note.mark))
@@ -46,11 +50,13 @@ def _take_over(index: Index, marks: Marks, progress: dict[str, str]) -> None:
             if format_1.mark(old.id, repeats[thread, old.id]) in seen:
                 read.append(mark)
             repeats[thread, old.id] += 1
+    read += [mark for digest, _, mark in enclosed if format_1.mark(digest, 0) in seen]
 
     keys = {(thread, key.lower()) for thread, key in listing.short_keys(index).items()}
     if any(key.startswith("mail:") for key in starred):
         threads = format_1.Threads(old for old, _, _ in mails)
         keys |= {(thread, threads.key(old)) for old, thread, _ in mails}
+        keys |= {(thread, f"mail:{short_hash(digest)}") for digest, thread, _ in enclosed}
     found = [(thread, starred[key]) for thread, key in keys if key in starred]
     stars = [[*marked.own, *marked.others] for _, marked in listing.marked(index, [thread for thread, _ in found])]
     marks.take_over(read, stars, [key for _, key in found], **progress)

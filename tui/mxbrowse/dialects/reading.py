@@ -27,6 +27,8 @@ def note(message: Message, origin: Origin) -> Note:
         claims = _claims(reading) if reading.kind == "commit" else ()
     except Exception:  # a fault in one dialect, which real mail will find sooner or later
         dialect, reading, claims, misread = "plain", plain.read(message), (), True
+    if message.aliases:
+        reading = replace(reading, aliases=(*reading.aliases, *message.aliases))
     return Note(
         message.id,
         _digest(message.text),
@@ -45,6 +47,7 @@ def note(message: Message, origin: Origin) -> Note:
         seen=message.seen,
         misread=misread,
         claims=claims,
+        enclosure=message.enclosure,
     )
 
 
@@ -60,7 +63,7 @@ def finish(notes: Sequence[Note]) -> Sequence[Note]:
 
 def _prepared(message: Message) -> Message:
     """A message without what a list appended to it, and without personal tokens."""
-    text = declared.redacted(message.text if message.problem else without_list_trailer(message.text))
+    text = declared.redacted(message.text if message.problem else without_list_trailer(message))
     subject = declared.redacted(message.subject)
     if text is message.text and subject is message.subject and not message.html:
         return message

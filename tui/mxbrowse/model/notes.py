@@ -104,6 +104,7 @@ class Note(Record, frozen=True):
     seen: bool = False
     misread: bool = False  # its dialect failed on it, so it is read as plain mail
     claims: tuple[tuple[str, Claim], ...] = ()  # by the hash of each landed commit that it reports
+    enclosure: str | None = None  # the id of the digest that it came in
 
     @property
     def message_id(self) -> str | None:

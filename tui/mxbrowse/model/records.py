@@ -45,6 +45,9 @@ class Message(Record, frozen=True):
     problem: str | None = None  # why it could not be parsed; `text` is then its raw text
     seen: bool = False  # its folder marks it as read
     deleted: bool = False  # its folder marks it as deleted, so it is counted and not listed
+    patches: tuple[str, ...] = ()  # the text of each attachment that holds a diff
+    aliases: tuple[str, ...] = ()  # other ids by which replies may cite it
+    enclosure: str | None = None  # the id of the digest that it came in
 
     @property
     def sender(self) -> str | None:
