@@ -1,0 +1,138 @@
+"""Each version of a change, with the review that it got."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mxbrowse.base.text import squeeze
+from mxbrowse.changes.source import Source, lacks_parts
+from mxbrowse.model import Commit, Event, Revision, Thread
+from mxbrowse.threads import discussions
+
+_REVIEW_TAGS = ("Reviewed-by", "Acked-by", "Tested-by")
+_RECENT_FAMILIES = 32
+_POSTS = ("opened", "push")
+_STANCES = {"approve": "Approved", "request_changes": "Changes requested"}
+
+
+class Tag(NamedTuple):
+    name: str  # "Reviewed-by", "Approved", "Code-Review+2"
+    person: str
+    share: str = ""  # "2/3", where only some of the patches have it
+
+    def __str__(self) -> str:
+        by = ":" if self.name in _REVIEW_TAGS else " by"
+        return f"{self.name}{by} {self.person}" + (f" ({self.share})" if self.share else "")
+
+
+class Version(NamedTuple):
+    revision: Revision  # its commits are as they were posted, without the tags that replies gave them
+    tags: list[Tag]
+    comments: int
+    discussions: list[list[Event]]
+
+    @property
+    def name(self) -> str:
+        return self.revision.label or f"v{self.revision.number}"
+
+    @property
+    def partial(self) -> bool:
+        return self.revision.partial or lacks_parts(self.revision.commits)
+
+
+class _Review:
+    """One thread's events, by the version that each is about."""
+
+    def __init__(self, thread: Thread) -> None:
+        self._thread = thread
+        self._by_revision = _by_revision(thread)
+        self._posted = {thread.mails[at].mark: e.body for e in thread.events if e.kind in _POSTS for at in e.mails}
+
+    def of(self, revision: Revision) -> Sequence[Event]:
+        alone = self._thread.kind == "patch" and len(self._thread.revisions) == 1
+        return self._thread.events if alone else self._by_revision.get(revision.number, [])
+
+    def as_posted(self, commit: Commit) -> Commit:
+        """A tag that a reply gave is no change to the patch's message."""
+        if commit.mail is None or commit.mail not in self._posted:
+            return commit
+        text = squeeze(self._posted[commit.mail])
+        return replace(commit, trailers=tuple([line for line in commit.trailers if squeeze(line) in text]))
+
+
+def versions(thread: Thread, source: Source) -> list[Version]:
+    """Every version of a thread's change, oldest first."""
+    review_in = cache(lambda key: _Review(thread if key in (None, thread.key) else source.thread(key)))
+    found = []
+    for revision in source.revisions(thread):
+        events = review_in(revision.thread).of(revision)
+        tags = _trailers([commit.trailers for commit in revision.commits]) + _verdicts(events)
+        posted = (review_in(c.thread or revision.thread).as_posted(c) if c.mail else c for c in revision.commits)
+        revision = replace(revision, commits=tuple(posted))
+        said = sum(event.kind in ("comment", "review", "verdict", "mail") and bool(event.body) for event in events)
+        found.append(Version(revision, tags, said, list(discussions.grouped(events).values())))
+    return found
+
+
+class Families:
+    """For going through many threads: the postings of a series are read once for all of them, and not for each."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._recent: deque[tuple[set[str | None], list[Version]]] = deque(maxlen=_RECENT_FAMILIES)
+
+    def versions(self, thread: Thread) -> list[Version]:
+        for keys, known in self._recent:
+            if thread.key in keys:
+                return known
+        known = versions(thread, self._source)
+        if len(keys := {version.revision.thread for version in known}) > 1:
+            self._recent.append((keys, known))
+        return known
+
+
+def own(thread: Thread, known: Sequence[Version]) -> int:
+    """The position of the last version that a thread holds itself."""
+    return max((at for at, version in enumerate(known) if version.revision.thread == thread.key), default=0)
+
+
+def _by_revision(thread: Thread) -> dict[int | None, list[Event]]:
+    """An event is about the version that it names, else its discussion's, else the last that came before it."""
+    coming = [revision for revision in reversed(thread.revisions) if revision.date]
+    current, of_discussion = None, dict[int, int | None]()
+    found: dict[int | None, list[Event]] = {}
+    for event in thread.events:
+        while coming and event.date and (coming[-1].date or event.date) <= event.date:
+            current = coming.pop().number
+        number = current if event.revision is None else event.revision
+        if event.discussion is not None:
+            number = of_discussion.setdefault(event.discussion, number)
+        found.setdefault(number, []).append(event)
+    return found
+
+
+def _trailers(patches: Sequence[Sequence[str]]) -> list[Tag]:
+    given = Counter[tuple[str, str]]()
+    for trailers in patches:
+        split = (line.partition(": ") for line in trailers)
+        tags = ((name.capitalize(), who.partition(" <")[0].strip('" ')) for name, _, who in split)
+        given.update(list(dict.fromkeys(tag for tag in tags if tag[0] in _REVIEW_TAGS)))
+    return [Tag(*tag, f"{times}/{len(patches)}" if times < len(patches) else "") for tag, times in given.items()]
+
+
+def _verdicts(events: Sequence[Event]) -> list[Tag]:
+    """Each person's last word under each label."""
+    last = {(e.author or "unknown", e.verdict.label): e.verdict for e in events if e.verdict and _judges(e)}
+    return [
+        Tag(f"{label}{verdict.score:+}" if label and verdict.score else _STANCES[verdict.stance], person)
+        for (person, label), verdict in last.items()
+        if (label and verdict.score) or (verdict.stance in _STANCES and label not in _REVIEW_TAGS)
+    ]
+
+
+def _judges(event: Event) -> bool:
+    """A review that only comments leaves its author's earlier approval standing."""
+    return event.verdict is not None and (event.verdict.stance != "comment" or event.verdict.label is not None)
