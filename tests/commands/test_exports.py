@@ -7,12 +7,33 @@ import mailbox
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from running import printed, threads
 
 from mail import HUNK, comment, mail, mbox, merged, opened, pushed, review
-from mxbrowse.export import files
+from mxbrowse.base import limits
+from mxbrowse.export import files, inert
 
+MARKDOWNS_OWN = {
+    "p",
+    "a",
+    "blockquote",
+    "pre",
+    "code",
+    "ul",
+    "li",
+    "hr",
+    "h2",
+    "br",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+}
 REVIEWED = [opened(), review("Does this need the lock?", who="borrery", at=1), merged(at=2), pushed(at=3)]
 
 
@@ -34,7 +55,7 @@ def test_json_has_every_key_and_null_for_the_unknown(write):
         "key": "example-org/widget#52", "kind": "pr", "repo": "example-org/widget", "number": 52,
         "title": "Close idle sockets", "author": "aquill", "state": "merged", "url": url,
         "created": "2024-03-04T08:00:00Z", "updated": "2024-03-04T08:02:00Z", "messages": 3,
-        "participants": ["aquill", "borrery"], "related": [],
+        "participants": ["aquill", "borrery"], "related": [], "label": None, "superseded": False, "revisions": [],
     }  # fmt: skip
     assert said.pop("discussion") is not None
     assert said == {
@@ -42,11 +63,13 @@ def test_json_has_every_key_and_null_for_the_unknown(write):
         "body": "Does this need the lock?", "earlier": [], "url": f"{url}#discussion_r5201", "truncated": False,
         "edited": False, "removed": False, "path": "src/pool.py", "line": 11, "hunk": HUNK, "action": None,
         "attachments": [], "message_id": re.search("Message-ID: <(.*)>", REVIEWED[1])[1], "address": None,
+        "revision": None, "inferred": False, "fetched": False, "subject": None, "verdict": None,
     }  # fmt: skip
     assert "(#52)" in commit.pop("evidence")
     assert commit == {
         "sha": "1f8bb26" + "c4" * 16 + "d", "subject": "Close idle sockets (#52)", "author": "Ada Quill",
-        "branch": "main", "role": "landed", "link": "exact", "trailers": [],
+        "branch": "main", "role": "landed", "link": "exact", "trailers": [], "part": None,
+        "files": [{"path": "src/pool.py", "added": 1, "deleted": 0}],
     }  # fmt: skip
 
 
@@ -69,6 +92,44 @@ def test_markdown_runs_no_html_and_an_open_fence_ends_with_its_comment(export):
     html = MarkdownIt().render(export("markdown", first, comment("**Next**", at=1, **same)).decode())
     assert not any(tag in html for tag in ("<script", "<img", "<b>", "<em>"))
     assert all(part in html for part in ("Vec&lt;String&gt;", "<code>&lt;a&gt;</code>", "<strong>Next</strong>"))
+
+
+HOSTILE = (
+    "<img src=x>", "<script>", "![a](u)", "![a]", "[a]: u", "[a][`", "[b](javascript:x)", "[a](u \"`\")", "<div",
+    "<https://example.org/`>", "<1`@example.org>", "`", "``", "```", "~~~", "\\", "|", "\n|-|-|\n", "\n", "\n\n",
+    "<!--", "    ", "\t", "- ", "> ", "]", "!", " ",
+)  # fmt: skip
+hostile = st.lists(st.sampled_from(HOSTILE), max_size=14).map("".join)
+
+
+@settings(max_examples=400)
+@given(hostile, hostile)
+def test_no_markdown_makes_html_an_image_or_a_link_to_a_script(first, second):
+    text = "\n\n".join([inert.plain(second), inert.quoted(first), inert.link(first), inert.quoted(second), "End"])
+    for parser in (MarkdownIt(), MarkdownIt().enable("table")):
+        parser.validateLink = lambda url: True
+        html = parser.render(text)
+        assert set(re.findall(r"<(\w+)", html)) <= MARKDOWNS_OWN
+        assert 'href="javascript' not in html
+        assert html.endswith("<p>End</p>\n")
+
+
+@pytest.mark.parametrize(
+    ("comment", "shown"),
+    [
+        ("`a\n` <img src=x> `<b>`", "`a\n> ` \\<img src=x> `<b>`"),
+        ("```\n    ```\n<a>\n```\n<b>", "```\n>     ```\n> <a>\n> ```\n> \\<b>"),
+        ("- x\n\n      <a>\n\n[1]: u", "- x\n>\n>       <a>\n>\n> [1]\\: u"),
+        ("<https://example.org/> [a](b) 1 < 2 \\<a>", "<https://example.org/> [a](b) 1 < 2 \\<a>"),
+    ],
+)
+def test_markdown_escapes_only_what_is_outside_code(comment, shown):
+    assert inert.quoted(comment) == f"> {shown}"
+
+
+@pytest.mark.parametrize("comment", ["[a](javascript:x)", "www.example.org/`<img src=x>`", "<a> " * 20_000], ids=len)
+def test_markdown_that_cannot_be_made_harmless_is_shown_as_code(comment):
+    assert inert.quoted(comment) == f"```text\n{comment}\n```"
 
 
 def test_csv_has_a_row_for_each_event(export):
@@ -108,6 +169,11 @@ def test_mbox_holds_the_original_messages_and_their_duplicates(export, write):
     box.close()
     assert threads(exported) == threads(write(mbox(*originals)))
     assert threads(exported, "--stats")[0]["duplicates"] == 1
+
+
+def test_mbox_keeps_a_message_past_the_size_limit_whole(export):
+    huge = mail(("x" * 1023 + "\n") * (limits.MESSAGE_BYTES // 1024) + "The end.")
+    assert huge.encode() in export("mbox", huge)
 
 
 def test_the_sample_with_its_snippets_survives_an_mbox_export(write):

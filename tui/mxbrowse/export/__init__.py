@@ -55,12 +55,19 @@ def _mbox(job: _Job) -> None:
     mbox.write(job.archive, job.results, job.out)
 
 
+def _range_diff(job: _Job) -> None:
+    from mxbrowse.export import range_diff
+
+    range_diff.write(job.archive, job.results, job.out, job.warn)
+
+
 FORMATS = {
     "table": Format("a table", "txt", _table),
     "jsonl": Format("JSON Lines", "jsonl", _jsonl),
     "markdown": Format("Markdown", "md", _markdown),
     "csv": Format("CSV", "csv", _csv),
     "mbox": Format("mbox", "mbox", _mbox),
+    "range-diff": Format("a range-diff", "diff", _range_diff),
 }
 
 

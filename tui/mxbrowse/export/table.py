@@ -19,7 +19,8 @@ def _cells(thread: Summary) -> tuple[str, ...]:
     author = thread.author or "-"
     if cell_len(author) > _AUTHOR_WIDTH:
         author = set_cell_size(author, _AUTHOR_WIDTH - 1) + "…"
-    return state, thread.key, updated, str(thread.messages), author, thread.title
+    title = f"{thread.title}  ({thread.reason})" if thread.reason else thread.title
+    return state, thread.key, updated, str(thread.messages), author, title
 
 
 def write(results: Results, out: BinaryIO, *, heading: bool) -> None:

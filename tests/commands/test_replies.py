@@ -1,0 +1,205 @@
+"""Acting on a thread: a reply's draft, a mail's link, and the user's own programs."""
+
+import shlex
+import shutil
+import subprocess
+from email import message_from_bytes, policy
+from email.header import Header
+
+import pytest
+from running import run
+
+from mail import mail, opened, review
+from mxbrowse import ArchiveError
+from mxbrowse.base import folders
+from mxbrowse.export import programs, reply
+from mxbrowse.export.links import Link, link
+from mxbrowse.user import config
+
+LIST = {"List_Id": "Developers <dev.lists.example.org>", "List_Post": "<mailto:dev@lists.example.org>"}
+DEV, ADA, BEN = "dev@lists.example.org", "ada@example.org", "ben@example.org"
+VIA = f"Ada Quill via dev <{DEV}>"
+
+
+@pytest.fixture
+def draft(archive_of):
+    """The draft of a reply to the last event of the mails."""
+
+    def draft(*mails):
+        archive = archive_of(*mails)
+        (thread,) = archive.threads()
+        return reply.draft(archive, thread, thread.events[-1])
+
+    return draft
+
+
+def read(saved):
+    return message_from_bytes(saved.path.read_bytes(), policy=policy.default)
+
+
+def addresses(message, name):
+    return [one.addr_spec for one in message[name].addresses] if message[name] else []
+
+
+def test_a_reply_quotes_and_threads(draft):
+    first = mail("Why?", id="1@example.org", subject="[dev] [RFC] Pöol")
+    cc = f'=?utf-8?q?Orr=C3=A9ry=2C_Ben?= <{BEN}>, "Quill, Ada" <ADA@example.org>'
+    second = mail(
+        "> Why?\n\nBecause.", id="2@example.org", reply_to="1@example.org", subject="AW: [dev] Re: [RFC] Pöol", at=1,
+        To=DEV, Cc=cc, **LIST,
+    )  # fmt: skip
+    saved = draft(first, second)
+    message = read(saved)
+    assert (saved.path.parent, saved.path.stat().st_mode & 0o77, saved.warnings) == (folders.state() / "drafts", 0, [])
+    assert (message["To"], message["Cc"]) == (f"Ada Quill <{ADA}>", f'{DEV}, "Orréry, Ben" <{BEN}>')
+    assert (message["Subject"], message["In-Reply-To"]) == ("Re: [RFC] Pöol", "<2@example.org>")
+    assert message["References"] == "<1@example.org> <2@example.org>"
+    assert message.get_content() == "On Mon, 04 Mar 2024, Ada Quill wrote:\n>> Why?\n>\n> Because.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("headers", "to", "cc"),
+    [
+        ({"sender": VIA, "Reply_To": f"Ada Quill <{ADA}>"}, [ADA], [DEV]),
+        ({"sender": VIA, "Reply_To": DEV, "Cc": f"{BEN}, Ada Quill <{ADA}>"}, [ADA], [BEN, DEV]),
+        ({"sender": f"\"'Ada Quill' via dev\" <{DEV}>", "X_Original_From": f"Ada Quill <{ADA}>"}, [ADA], [DEV]),
+        ({"sender": VIA}, [DEV], []),
+        ({"Reply_To": DEV}, [ADA], [DEV]),
+        ({"Reply_To": "home@example.org"}, ["home@example.org"], [DEV]),
+        ({"sender": f"Ada Quill <{ADA}.INVALID>"}, [ADA], [DEV]),
+        ({"sender": "ada at example.org (Ada Quill)"}, [ADA], [DEV]),
+        ({"Mail_Followup_To": f"{DEV}, {BEN}"}, [DEV, BEN], []),
+        ({"To": "undisclosed-recipients:;", "Cc": "noreply@example.org,"}, [ADA], [DEV]),
+    ],
+)
+def test_a_reply_goes_to_the_writer_whatever_the_list_rewrote(draft, headers, to, cc):
+    message = read(draft(mail("Hello", **LIST, **headers)))
+    assert (addresses(message, "To"), addresses(message, "Cc")) == (to, cc)
+
+
+def test_a_forges_comment_is_quoted_under_its_lines_and_answered_on_the_list(draft):
+    message = read(draft(opened(), review("Is this safe?", who="borrery", at=1, **LIST)))
+    assert (addresses(message, "To"), addresses(message, "Cc")) == ([DEV], [])
+    assert message.get_content().endswith(">> +        self.idle.clear()\n>\n> Is this safe?\n\n")
+
+
+@pytest.mark.parametrize("twice", [False, True])
+def test_mail_adds_no_header_and_no_argument(draft, twice):
+    hostile = "=?utf-8?q?x=0ABcc:_spy@example.org=0A?="
+    hostile = Header(hostile, "utf-8").encode(maxlinelen=900) if twice else hostile
+    cc = '"; touch x; "@example.org, --smtp-server=/bin/sh@example.org, a$b\'c@example.org, |cmd@example.org'
+    saved = draft(mail("Bcc: spy@example.org", subject=hostile, sender=f"{hostile} <{ADA}>", id="$(x)@a", Cc=cc))
+    assert "Bcc" not in read(saved)
+    assert "\nBcc" not in saved.path.read_text()
+    assert "Cc holds something that is no address" in saved.warnings
+    arguments = shlex.split(reply.send_line(saved.path))
+    assert [word for word in arguments if not word.startswith("--to=")] == [
+        "git", "send-email", "--cc=a$b'c@example.org", str(saved.path),
+    ]  # fmt: skip
+
+
+def test_a_draft_is_never_overwritten_and_its_line_follows_its_edits(draft):
+    saved = draft(mail("Hello", Cc=BEN))
+    saved.path.write_text(saved.path.read_text().replace(f"Cc: {BEN}\n", "") + "My words.\n")
+    again = draft(mail("Hello", Cc=BEN))
+    assert (saved.resumed, again.resumed, again.path.read_text().endswith("My words.\n")) == (False, True, True)
+    assert shlex.split(reply.send_line(again.path))[2:-1] == [f"--to={ADA}"]
+
+
+def test_what_a_mail_lacks_is_said(draft):
+    saved = draft(mail("Hello", From="Ada", Message_ID=None))
+    assert "In-Reply-To" not in read(saved)
+    assert all(part in " ".join(saved.warnings) for part in ("no address to reply to", "no Message-ID"))
+
+
+def test_a_folder_that_cannot_be_written_is_named(draft, write):
+    write("", folders.state() / "drafts")
+    with pytest.raises(ArchiveError, match="drafts: "):
+        draft(mail("Hello"))
+
+
+def has_send_email():
+    return shutil.which("git") and "send-email" in subprocess.getoutput("git --list-cmds=main")
+
+
+@pytest.mark.skipif(not has_send_email(), reason="needs git send-email")
+def test_git_send_email_takes_the_draft(draft, write, home):
+    write(
+        "[user]\nname = Cy\nemail = cy@example.org\n[sendemail]\nsuppresscc = all\nvalidate = no", home / ".gitconfig"
+    )
+    saved = draft(mail("Signed-off-by: X <x@example.org>", id="2@example.org", reply_to="1@example.org", **LIST))
+    line = f"{reply.send_line(saved.path)} --dry-run --confirm=never"
+    said = " ".join(subprocess.run(line, shell=True, cwd=home, input="", text=True, capture_output=True).stdout.split())
+    wanted = (ADA, f"Cc: {DEV}", "Subject: Re: Hello", "In-Reply-To: <2@example.org>", "Result: OK")
+    assert [part for part in (*wanted, "References: <1@example.org> <2@example.org>") if part not in said] == []
+    assert "x@example.org" not in said
+
+
+@pytest.mark.parametrize(
+    ("headers", "patterns", "url"),
+    [
+        ({"Archived_At": "<https://example.org/m/\n 7>", **LIST}, {DEV: "https://x.example/{id}"}, "https://example.org/m/7"),
+        ({"Archived_At": "Wed, 01 Jun 2016 12:41:09 -0000"}, {}, None),
+        ({"Archived_At": "<javascript:alert(1)>"}, {}, None),
+        ({"List_Archive": "<https://inbox.example.org/dev/>"}, {}, "https://inbox.example.org/dev/a%2Fb@example.org/"),
+        (
+            {"List_Archive": f"<https://example.org/archives/list/{DEV}/>"},
+            {},
+            f"https://example.org/archives/list/{DEV}/message/2NC4ZKNKMHM47I6DPFAUK72GBNBTMAJH/",
+        ),
+        (
+            {"List_Archive": "<https://groups.google.com/group/widget>"},
+            {},
+            "https://groups.google.com/d/msgid/widget/a%2Fb@example.org",
+        ),
+        ({"X_Mailing_List": "widget@vger.kernel.org"}, {}, "https://lore.kernel.org/r/a%2Fb@example.org"),
+        (
+            {"List_Id": "<dev.widget.apache.org>"},
+            {"*": "https://x.example/{id}"},
+            "https://lists.apache.org/thread/%3Ca%2Fb@example.org%3E?%3Cdev.widget.apache.org%3E",
+        ),
+        (LIST, {DEV.upper(): "https://x.example/{id}/", "*": "https://y.example/{id}"}, "https://x.example/a%2Fb@example.org/"),
+        (LIST, {"other.example.org": "https://x.example/{id}", "*": "https://y.example/{id}"}, "https://y.example/a%2Fb@example.org"),
+    ],
+)  # fmt: skip
+def test_a_mails_link(archive_of, headers, patterns, url):
+    archive = archive_of(mail("Hello", id="a/b@example.org", **headers))
+    (thread,) = archive.threads()
+    found = link(archive, thread, None, patterns)
+    assert (found.url, found.message_id) == (url, "a/b@example.org")
+
+
+def test_an_archive_that_numbers_its_pages_gives_only_its_front(archive_of):
+    archive = archive_of(
+        mail(id="a@example.org", List_Archive="<mailto:a@example.org>, <http://example.org/pipermail/dev/>")
+    )
+    (thread,) = archive.threads()
+    assert link(archive, thread, thread.events[0], {}) == Link(
+        None, "http://example.org/pipermail/dev/", "a@example.org"
+    )
+
+
+@pytest.mark.parametrize("pattern", ['"file:///{id}"', '"https://example.org/"', '"https://{id}/"', "{ a = 1 }"])
+def test_a_pattern_that_cannot_work_is_refused(write, pattern):
+    write(f"[links]\ndev = {pattern}", config.path())
+    ran = run("--demo")
+    assert (ran.code, "links.dev" in ran.err) == (1, True)
+
+
+def test_a_command_gets_the_export_and_gives_its_exit_code(archive_of, tmp_path):
+    archive, target = archive_of(mail("Hello " * 100_000)), shlex.quote(str(tmp_path / "got"))
+
+    def pipe(command, query=""):
+        return programs.pipe(command, "mbox", archive, archive.search(query), pytest.fail)
+
+    assert (pipe(f"head -n 1 > {target}; exit 3"), pipe("kill -INT $PPID $$")) == (3, 130)
+    assert (tmp_path / "got").read_text().startswith("From ")
+    with pytest.raises(ArchiveError, match="nothing to print"):
+        pipe("true", "is:pr")
+
+
+def test_the_editor_may_have_arguments(write, monkeypatch):
+    path = write("old", "it's a draft")
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.setenv("EDITOR", "printf new >")
+    assert (programs.edit(path), path.read_text()) == (0, "new")

@@ -1,0 +1,94 @@
+"""A mail's headers, read again from the archive, since the index keeps neither a list's nor most addresses."""
+
+import re
+from email import policy
+from email.parser import HeaderParser
+from typing import NamedTuple
+
+from mxbrowse.archive import Archive
+from mxbrowse.base.text import one_line
+from mxbrowse.model import Commit, Event, Mail, Thread
+from mxbrowse.sources import mime
+
+_HEADERS_END = re.compile(rb"\n\r?\n")
+_LONGEST_HEAD = 200_000
+# The library's address parser takes quadratic time.
+_LONGEST_HEADER = 20_000
+_ADDRESS = re.compile(r"[\w#$%&'*+=?^{}~][\w!#$%&'*+/=?^`{|}~.-]{0,199}@[\w.-]{1,200}", re.ASCII)
+# Lists add this to an address whose domain forbids them to send in its name.
+_DISABLED = re.compile(r"(?<=\w)(\.\w+)\.invalid$", re.I)
+_BRACKETED = re.compile(r"<([^<>]*)>")
+
+
+class Address(NamedTuple):
+    name: str
+    address: str
+
+
+def _parsed(value: str) -> list[Address]:
+    try:
+        header = policy.default.header_factory("to", value)
+        return [Address(one.display_name, one.addr_spec) for one in header.addresses]
+    except Exception:  # the library raises half a dozen kinds, as over a line end in a name
+        return [Address("", address) for address in _BRACKETED.findall(value)]
+
+
+class Envelope:
+    def __init__(self, raw: bytes) -> None:
+        head = mime.decode(_HEADERS_END.split(raw[:_LONGEST_HEAD], 1)[0])
+        self._headers = HeaderParser().parsestr(head)
+        self.unreadable: list[str] = []  # the headers that held something other than addresses
+
+    def values(self, name: str) -> list[str]:
+        """Unfolded, and not decoded."""
+        return [" ".join(str(value).split()) for value in self._headers.get_all(name, [])]
+
+    def text(self, name: str) -> str:
+        return one_line(str(policy.default.header_factory("subject", "".join(self.values(name)[:1])[:4000])))
+
+    def bracketed(self, name: str) -> list[str]:
+        """The ids or URLs of a header. Folding may have put spaces inside one."""
+        found = (item for value in self.values(name) for item in _BRACKETED.findall(value) or value.split()[:1])
+        return [item for item in (one_line(item).replace(" ", "") for item in found) if item]
+
+    def addresses(self, name: str) -> list[Address]:
+        """Only well-formed ones, so that nothing but an address can pass from here into a draft."""
+        found = []
+        for value in self.values(name):
+            value = value if "@" in value else value.replace(" at ", "@", 1)  # as Pipermail hides one
+            parsed = _parsed(value[:_LONGEST_HEADER])
+            good = [one for one in parsed if _ADDRESS.fullmatch(one.address)]
+            if len(good) < len(parsed) or ("@" in value and not parsed) or len(value) > _LONGEST_HEADER:
+                self.unreadable.append(name)
+            found += [Address(one_line(name), _DISABLED.sub(r"\1", address)) for name, address in good]
+        return found
+
+    def list_address(self) -> str | None:
+        """Where to post to the list that it came through."""
+        posts = [url[7:].partition("?")[0] for url in self.bracketed("List-Post") if url.lower().startswith("mailto:")]
+        named = [word.strip("<>") for value in self.values("X-Mailing-List") for word in value.split()[:1]]
+        return next((address for address in (*posts, *named) if _ADDRESS.fullmatch(address)), None)
+
+    def list_id(self) -> str | None:
+        """In lower case. A list that states none is known by its address, with a dot for the `@`."""
+        stated = self.bracketed("List-Id")
+        return (stated[-1] if stated else self.list_address() or "").replace("@", ".").lower() or None
+
+
+class Found(NamedTuple):
+    thread: Thread
+    event: Event
+    mail: Mail
+
+
+def find(archive: Archive, thread: Thread, item: Event | Commit | None) -> Found | None:
+    """The mail of an event, of a mailed patch or, for None, the thread's first. A digest's snippet has no headers."""
+    if isinstance(item, Commit):
+        if item.mail is None:
+            return None
+        thread = archive.thread(item.thread) if item.thread and item.thread != thread.key else thread
+        events = [event for event in thread.events if any(thread.mails[at].mark == item.mail for at in event.mails)]
+    else:
+        events = [item] if item else list(thread.events)
+    event = next((event for event in events if event.mails and not event.snippet), None)
+    return Found(thread, event, thread.mails[event.mails[0]]) if event else None

@@ -1,0 +1,27 @@
+"""The words that the Markdown and HTML exports share."""
+
+from datetime import datetime
+
+from mxbrowse.model import Commit, Event, Thread, wording
+
+
+def label(thread: Thread) -> str:
+    """What stands before a title."""
+    return thread.label or ("" if thread.number is None else f"#{thread.number}")
+
+
+def state(thread: Thread) -> str | None:
+    return "superseded" if thread.superseded else None if thread.state == "unknown" else thread.state
+
+
+def moment(date: datetime | None) -> str | None:
+    return f"{date:%Y-%m-%d %H:%M} UTC" if date else None
+
+
+def notes(event: Event) -> list[str]:
+    return wording.flags(event)
+
+
+def commit_label(commit: Commit) -> str:
+    part = f"{commit.part[0]}/{commit.part[1]}" if commit.part and commit.part[1] > 1 else None
+    return " ".join(filter(None, (part, commit.sha and commit.sha[:7])))
