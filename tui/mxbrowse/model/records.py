@@ -184,6 +184,7 @@ class Revision(Record, frozen=True):
     author: str | None = None
     thread: str | None = None  # the key of the thread that holds it
     label: str | None = None  # where the number does not say it all: "v5.1"
+    partial: bool = False  # `commits` are only those that it brought, as in the mail about a push
 
 
 class Related(Record, frozen=True):

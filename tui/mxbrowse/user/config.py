@@ -21,6 +21,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bots: list[str] = []
     keys: dict[str, str] = {}
     searches: dict[str, str] = {}
+    links: dict[str, str] = {}
 
     @property
     def bot_names(self) -> frozenset[str]:
@@ -62,3 +63,7 @@ def _check_entries(table: dict[str, object]) -> None:
     for name, query in searches.items() if isinstance(searches, dict) else ():
         for problem in parse(query).problems if isinstance(query, str) else ["a search is written in quotes"]:
             raise mistake(f"searches.{name}", problem)
+    links = table.get("links")
+    for name, url in links.items() if isinstance(links, dict) else ():
+        if not isinstance(url, str) or not re.fullmatch(r"https?://[^\s{}/]+/\S*\{id\}\S*", url):
+            raise mistake(f"links.{name}", 'write "LIST" = "https://HOST/PATH/{id}", with both in quotes')

@@ -61,10 +61,9 @@ def read(message: Message) -> Reading | None:
     reading = Reading(kind, tuple(events), title, repo=repo, url=url, commits=listed)
     if sha:
         return commits.in_own_thread(reading, sha)
-    brings = kind == "pr" and events[0].kind in ("opened", "push")
-    return placed(
-        replace(reading, revision=Revision(commits=listed) if brings else None), Place(host, repo, int(number))
-    )
+    if kind == "pr" and events[0].kind in ("opened", "push"):
+        reading = replace(reading, revision=Revision(commits=listed, partial=events[0].kind == "push"))
+    return placed(reading, Place(host, repo, int(number)))
 
 
 def _relayed(message: Message) -> re.Match[str] | None:
