@@ -2,7 +2,8 @@
 
 import pytest
 
-from mxbrowse.model.markup import LONGEST, Run, parse
+from mxbrowse.base import limits
+from mxbrowse.model.markup import Run, parse
 
 
 def shape(parts):
@@ -75,6 +76,6 @@ def test_an_entity_brings_back_no_control_character():
     assert [(run.text, run.url) for run in part.runs] == [("ab", None), ("c", "d")]
 
 
-@pytest.mark.parametrize("text", ["<div>" * 5000 + "x", "> " * 100 + "x", "x" * (LONGEST + 1)], ids=len)
+@pytest.mark.parametrize("text", ["<div>" * 5000 + "x", "> " * 100 + "x", "x" * (limits.MARKDOWN_CHARS + 1)], ids=len)
 def test_what_is_too_deep_or_too_long_is_not_parsed(text):
     assert parse(text) is None

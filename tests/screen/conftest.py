@@ -37,4 +37,4 @@ def project(write):
 
 @pytest.fixture
 def browse(project):
-    return lambda **options: browsing(project, **options)
+    return lambda *more, **options: browsing(project, *more, **options)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, closing
 
 from rich.cells import cell_len
-from textual.events import Key
+from textual.events import Key, MouseDown, MouseMove, MouseUp
 from textual.geometry import Region
 from textual.keys import _character_to_key
 
@@ -19,13 +19,14 @@ WIDE, NARROW = (140, 40), (80, 24)
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.home = pilot, pilot.app, pilot.app.home
+        self.desk = self.home.desk
         self.opened = []
         self.app.open_url = self.opened.append
 
     async def settle(self):
         while True:
             await self.pilot.pause(0)
-            if not (self.home.listing.searching.busy or self.home.reader.loading_thread.busy):
+            if not (self.desk.listing.searching.busy or self.desk.reader.loading_thread.busy):
                 return await self.pilot.pause(0)
             await asyncio.sleep(0.005)
 
@@ -61,11 +62,11 @@ class User:
 
     @property
     def reader(self):
-        return self.pane(self.home.reader.head) + "\n" + self.pane(self.home.reader.view)
+        return self.pane(self.desk.reader.head) + "\n" + self.pane(self.desk.reader.view)
 
     @property
     def rows(self):
-        return self.pane(self.home.listing.threads)
+        return self.pane(self.desk.listing.threads)
 
     @property
     def cursor(self):
@@ -74,27 +75,39 @@ class User:
 
     @property
     def said(self):
-        return [notice.message for notice in self.app._notifications]
+        return [notice.text for notice in self.desk.notices.shown]
 
     def where(self, text):
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         return cell_len(line[: line.index(text)]), y
 
+    def point(self, kind, x, y):
+        """A mouse event that takes the terminal's way into the app, where the pilot's would skip it."""
+        self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+
     async def click(self, text):
-        await self.pilot.click(offset=self.where(text))
+        await self.drag(self.where(text))
+
+    async def drag(self, start, *path):
+        self.point(MouseDown, *start)
+        for place in path:
+            await self.pilot.pause(0)
+            self.point(MouseMove, *place)
+        self.point(MouseUp, *(start, *path)[-1])
+        await self.pilot.pause(0)
         await self.settle()
 
 
 @asynccontextmanager
-async def browsing(*paths, size=WIDE, query="", git=(), follow=False, title="dev.mbox", notifications=False):
+async def browsing(*paths, size=WIDE, query="", git=(), follow=False, title="dev.mbox"):
     settings = config.load()
     with (
         Archive([str(path) for path in paths], git=git, saved=settings.searches, bots=settings.bot_names) as archive,
         closing(Live(archive, follow=follow)) as live,
     ):
-        async with Browser(live, settings, title, query).run_test(size=size, notifications=notifications) as pilot:
+        async with Browser(live, settings, title, query).run_test(size=size) as pilot:
             user = User(pilot)
             await user.until(
-                lambda: not live.status.indexing and user.home.listing.results is not None and not user.home.behind
+                lambda: not live.status.indexing and user.desk.listing.results is not None and not user.home.behind
             )
             yield user

@@ -5,9 +5,11 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from mail import HUNK, comment, mail, opened, review
+from mxbrowse.model import Event, Verdict
 from mxbrowse.ui.document import Document
 from mxbrowse.ui.render import chart, tabs
 from mxbrowse.ui.render.lines import Span, wrapped, wrapped_code
@@ -16,23 +18,22 @@ from mxbrowse.ui.render.page import Context
 
 
 def drawn(text, width=60):
-    return Markdown(text, lambda reference: None, "fold", False, None, None).draw(width)
+    return Markdown(Context(None), Event("comment", body=text), "key").draw(width)
 
 
 def shown(text, width=60):
     return [line.text.rstrip() for line in drawn(text, width)]
 
 
-def page(thread, tab=0, width=70):
-    document = Document(tabs.page(Context(thread), tab), width)
+def page(thread, tab="conversation", width=70):
+    document = Document(tabs.Page(Context(thread), tab).blocks(), width)
     return [document.line(place) for place in document.places((0, 0))]
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Use Vec<String> here", "[bot] said [/tmp]", "<details><summary>Log</summary>", "[1]: https://example.org/a",
-     "<!-- hidden -->", "a * b * c"],
-)  # fmt: skip
+    ["Use Vec<String> here", "[bot] said [/tmp]", "[1]: https://example.org/a", "a * b * c"],
+)
 def test_no_text_is_lost(text):
     assert shown(text) == [text]
 
@@ -44,8 +45,19 @@ def test_no_text_is_lost(text):
         ("- [x] done\n- [ ] not", ["☑ done", "☐ not"]),
         ("> said\n\nreply", ["▎ said", "", "reply"]),
         ("| a | bb |\n|---|--:|\n| ccc | 1 |", ["a   │ bb", "────┼───", "ccc │  1"]),
-        ("| a |\n|---|\n| 1 | extra |", ["| a |", "|---|", "| 1 | extra |"]),
+        ("| a |\n|---|\n| 1 | extra |", [" | a |", " |---|", " | 1 | extra |"]),
         ("[docs](https://example.org/d) :tada:", ["docs (https://example.org/d) 🎉"]),
+        ("<!-- a template -->\nReal", ["Real"]),
+        ("<!-- a template -->", ["Nothing but hidden text."]),
+        ("<details><summary><b>Log</b></summary>long</details><details>more</details>", ["▸ Log", "▸ Details"]),
+        ("<details open><summary>Log</summary><ul><li>a<li>b</ul></details>", ["▾ Log", "  • a", "  • b"]),
+        ("<table><tr><th>a<th>b<tr><td>1</table>", ["a │ b", "──┼──", "1 │"]),
+        ("<table><tr><td><ul><li>a</ul><td>b</table>", ["• a", "", "b"]),
+        (
+            '<a href="https://example.org/pull/7">#7</a> <a href="https://example.org">docs</a>',
+            ["#7 docs (https://example.org)"],
+        ),
+        ('<img alt="A chart" src="https://example.org/c.png"> ![](x.png)', ["[image: A chart] [image]"]),
         ("# Title\none\ntwo", ["Title", "", "one", "two"]),
     ],
 )
@@ -68,16 +80,55 @@ def test_an_unclosed_fence_ends_with_its_comment(threads_of):
 
 def test_a_hunk_has_numbers_sides_and_syntax_colour(threads_of):
     (thread,) = threads_of(review("Why?", hunk=HUNK))
-    context, added = page(thread, 1)[2:4]
-    assert (context.text.split()[0], added.text.split()[:2]) == ("10", ["11", "+"])
+    context, added = page(thread, "files")[2:4]
+    assert (context.text.split()[1], added.text.split()[1:3]) == ("10", ["11", "+"])
     assert added.fill == "added"
     assert any(span.text == "def" and "keyword" in span.style for span in context.spans)
 
 
 def test_a_long_hunk_is_folded_to_its_end(threads_of):
     (thread,) = threads_of(review("Why?", hunk="@@ -0,0 +1,40 @@\n" + "\n".join(f"+line{n}" for n in range(1, 41))))
-    texts = [line.text.strip() for line in page(thread, 1)]
+    texts = [line.text.strip("│ ") for line in page(thread, "files")]
     assert texts[1:3] == ["▸ 31 lines above", "31 + line31"]
+
+
+def test_a_discussion_ends_before_a_comment_on_the_whole_change(threads_of):
+    (thread,) = threads_of(review("Why?"), review("So.", 5202, at=1), comment("Thanks, all.", at=2))
+    starts = [(line.text[:1], line.text.split()[-1]) for line in page(thread) if line.text.strip()]
+    end = [edge for edge, _ in starts].index("╰")
+    assert starts[end - 1] == ("│", "So.")
+    assert starts[-1] == ("┃", "all.")
+    assert "│" not in dict(starts[end:])
+
+
+@pytest.mark.parametrize(
+    ("event", "says"),
+    [
+        (Event("verdict", "bo", verdict=Verdict("approve", "Code-Review", 2)), "✓ bo Code-Review +2"),
+        (Event("verdict", "bo", action="voted", verdict=Verdict("request_changes", "CI", -1)), "✗ bo voted, CI -1"),
+        (Event("verdict", "bo", action="voted CI+1", verdict=Verdict("approve", "CI", 1)), "✓ bo voted CI+1 "),
+        (Event("verdict", "bo", body="Fine.", verdict=Verdict("approve")), "bo · approved"),
+        (Event("comment", "bo", body="Hm.", revision=3), "bo · on v3"),
+        (Event("comment", "bo", body="Hm.", fetched=True), "bo · fetched"),
+        (Event("mail", "bo", body="Hm.", subject="Another matter"), "Subject: Another matter"),
+        (Event("review", "bo", body="Hm.", path="a.c", inferred=True, discussion=1), "file inferred"),
+        (Event("review", "bo", body="Hm.", path="a.c", line=12, discussion=1), "line 12"),
+    ],
+)
+def test_what_a_system_tells_of_an_event_is_shown(threads_of, event, says):
+    (thread,) = threads_of(opened())
+    lines = page(replace(thread, events=(replace(event, mails=(0,)),)))
+    assert any(says in line.text for line in lines)
+
+
+def test_cut_texts_are_marked_and_explained_once(threads_of):
+    (thread,) = threads_of(opened())
+    cut = [Event("comment", "bo", body=body, truncated=True, snippet=True, mails=(0,)) for body in ("One", "Two", "")]
+    text = "\n".join(line.text for line in page(replace(thread, events=tuple(cut))))
+    assert text.count("digest") == 1
+    assert text.startswith("[…] 3 texts cut by the digest.")
+    assert text.count("[…]") == 4
+    assert "┃ Two […]" in text
 
 
 def test_a_long_quote_is_folded_to_its_end(threads_of):
@@ -92,7 +143,7 @@ def test_a_deep_reply_chain_stays_readable(threads_of):
 
 def test_a_huge_line_is_drawn_a_piece_at_a_time(threads_of):
     (thread,) = threads_of(opened("x" * 1_000_000))
-    assert max(len(block.text) for block in tabs.page(Context(thread), 0)) < 5000
+    assert max(len(block.text) for block in tabs.Page(Context(thread), "conversation").blocks()) < 5000
 
 
 def test_code_wraps_at_a_space_under_its_own_indentation():

@@ -53,6 +53,27 @@ def test_no_color_sends_no_colour(project):
     assert codes <= {b"", b"0", b"1", b"2", b"3", b"4", b"7", b"39", b"49"}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot poll a terminal")
+def test_the_app_ends_with_its_terminal_though_no_signal_tells_it(project):
+    with run(f"trap '' HUP; exec setsid --wait {COMMAND} {project}") as child:
+        child.expect("Drop the pool lock")
+        child.ptyproc.fileobj.close()
+        for _ in range(600):
+            if not child.isalive():
+                break
+            time.sleep(0.05)
+        assert not child.isalive()
+
+
+def test_an_idle_app_ends_when_it_is_told_to(project):
+    with run(f"exec {COMMAND} {project}") as child:
+        child.expect("Drop the pool lock")
+        while child.expect([pexpect.TIMEOUT, ".+"], timeout=1):
+            pass
+        child.kill(signal.SIGTERM)
+        assert finished(child) == 0
+
+
 def with_home(home):
     """The processes that have this test's home folder."""
     for path in Path("/proc").glob("[0-9]*/environ"):

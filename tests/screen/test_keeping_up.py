@@ -8,7 +8,7 @@ from mail import comment, mbox, opened
 
 
 def unread(user):
-    return [thread.number for thread in user.home.listing.threads.threads if thread.unread and thread.number]
+    return [thread.number for thread in user.desk.listing.threads.threads if thread.unread and thread.number]
 
 
 def append(path, *mails):
@@ -58,9 +58,7 @@ async def test_a_star_is_shown_and_found(browse):
 
 async def test_the_palette_marks_all_results_read_and_that_can_be_undone(browse):
     async with browse(query="borrery") as user:
-        await user.press("m", "ctrl+p", *"mark all")
-        await user.until(lambda: "Mark all results" in user.screen and "Conversation\n" not in user.screen)
-        await user.press("enter")
+        await user.press("m", "ctrl+p", *"mark all", "enter")
         await user.until(lambda: unread(user) == [])
         await user.press("escape")
         assert unread(user) == [40]

@@ -1,8 +1,11 @@
 import pytest
 from driving import NARROW, browsing
 from rich.cells import cell_len
+from textual.events import Paste
 
-from mail import mbox, opened
+from mail import HUNK, mail, mbox, opened
+
+DIFF = f"diff --git a/pool.py b/pool.py\n--- a/pool.py\n+++ b/pool.py\n{HUNK}"
 
 
 @pytest.fixture
@@ -57,10 +60,51 @@ async def test_tabs_show_one_kind_and_an_empty_one_says_why(browse):
         await user.press("]")
         assert "#61" in user.rows
         assert "Release plans" not in user.rows
-        await user.press("]")
-        assert "Nothing under Issues" in user.rows
-        await user.press("[", "[", "[")
+        await user.search("release")
+        assert "Nothing under Pull requests" in user.rows
+        await user.press("[", "[")
         assert "Release plans" in user.cursor
+
+
+async def test_each_tab_counts_what_its_search_finds_and_no_tab_is_always_empty(browse, write):
+    series = write(mbox(mail(f"Why.\n---\n{DIFF}", subject="[PATCH] pool: clear it")), "patches.mbox")
+    async with browse(series, size=NARROW) as user:
+        assert user.lines[2].strip() == "All 6  Pull requests 3  Patches 1  Commits 1  Mail 1"
+            "All",
+            "6",
+            "Pull",
+            "requests",
+            "3",
+            "Patches",
+            "1",
+            "Commits",
+            "1",
+            "Mail",
+            "1",
+        ]
+
+
+async def test_plain_mail_has_no_tabs_for_changes(write):
+    async with browsing(write(mbox(mail("Hello.")))) as user:
+        assert "Conversation 1" in user.screen
+        assert not {"Pull", "Issues", "Commits", "Files"} & set(user.screen.split())
+
+
+async def test_a_small_window_has_rows_of_one_line_and_the_choice_is_remembered(write):
+    path = write(mbox(*(opened(number=100 + n, repo=f"example-org/r{n % 2}", at=n) for n in range(30))))
+    async with browsing(path, size=NARROW) as user:
+        assert user.rows.count("#1") == 19
+        await user.press("v")
+        assert user.rows.count("#1") == 10
+    async with browsing(path, size=NARROW) as user:
+        assert user.rows.count("#1") == 10
+
+
+async def test_what_is_pasted_is_searched_for(browse):
+    async with browse(query="release") as user:
+        user.app.post_message(Paste("drop \x1b[2J\nlock\n"))
+        await user.until("/ drop lock")
+        await user.until(lambda: "#40" in user.cursor + user.rows)
 
 
 async def test_results_follow_each_key_and_forgive_a_typo(browse):
@@ -75,15 +119,15 @@ async def test_results_follow_each_key_and_forgive_a_typo(browse):
 
 async def test_matches_are_highlighted(browse):
     async with browse(query="sokets") as user:
-        line = user.home.listing.threads.render_line(0)
+        line = user.desk.listing.threads.render_line(0)
         assert [segment.text for segment in line if segment.style.underline] == ["sockets"]
 
 
 async def test_arrows_move_through_results_and_enter_returns_to_the_list(browse):
     async with browse() as user:
         await user.press("/", *"borrery", "down", "enter")
-        assert user.app.focused is user.home.listing.threads
-        assert user.home.listing.threads.cursor == 1
+        assert user.app.focused is user.desk.listing.threads
+        assert user.desk.listing.threads.cursor == 1
         await user.press("escape")
         assert "Release plans" in user.rows
 
@@ -111,7 +155,7 @@ async def test_half_typed_syntax_is_no_error(browse, text):
 async def test_tab_completes(browse, typed, completed):
     async with browse() as user:
         await user.press("/", *typed, "tab")
-        assert user.home.listing.box.value.strip() == completed
+        assert user.desk.listing.box.value.strip() == completed
 
 
 async def test_a_search_is_recalled_in_a_later_run(browse):
@@ -127,7 +171,7 @@ async def test_sorting(browse):
         firsts = {}
         for _ in range(3):
             await user.press("s")
-            firsts[user.lines[0].split("by ")[1].split()[0]] = user.home.listing.threads.current.number
+            firsts[user.lines[0].split("by ")[1].split()[0]] = user.desk.listing.threads.current.number
         assert firsts == {"created": 52, "number": 61, "comments": 52}
 
 

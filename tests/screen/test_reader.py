@@ -87,6 +87,18 @@ async def test_a_bot_is_folded_and_find_opens_it(browse):
         assert "full report" not in user.reader
 
 
+async def test_details_fold_one_by_one_and_find_opens_only_the_one_that_matches(write):
+    body = "<!-- needle -->\n" + "".join(f"<details><summary>{n}</summary>{n} inside</details>\n" for n in ("A", "B"))
+    async with browsing(write(mbox(opened(body)))) as user:
+        await user.press("enter", "/", *"needle", "enter")
+        assert user.said == ["Not found in this tab"]
+        await user.press("/", *"b inside", "enter")
+        assert "B inside" in user.cursor
+        assert "A inside" not in user.reader
+        await user.click("▸ A")
+        assert "A inside" in user.reader
+
+
 async def test_find_goes_on_and_back(browse):
     async with browse() as user:
         await user.press("enter", "/", *"the ", "enter")
@@ -122,9 +134,7 @@ async def test_a_snippet_is_marked_as_cut(write):
 async def test_dragging_selects_text_and_y_copies_it(browse):
     async with browse() as user:
         x, y = user.where("Idle sockets pile up.")
-        await user.pilot.mouse_down(offset=(x + 5, y))
-        await user.pilot.hover(offset=(x + 16, y))
-        await user.pilot.mouse_up(offset=(x + 16, y))
+        await user.drag((x + 5, y), (x + 16, y))
         await user.press("y")
         assert user.app.clipboard == "sockets pile"
 
@@ -149,7 +159,7 @@ async def test_mail_is_never_markup_or_a_control_sequence(write):
     nasty = "[/tmp] [b]x \x1b[31mred\x1b]0;title\x07 \u202eevil &#x202e; &#27;[2J"
     title = "[/tmp] [bot] \x1b[2Jtitle"
     path = write(mbox(opened(nasty, title=title), review(nasty, title=title, file="[/red].py", at=1)))
-    async with browsing(path, title="[/x]", notifications=True) as user:
+    async with browsing(path, title="[/x]") as user:
         screens = []
         for key in ("enter", "2", "r", "escape", "e", "escape", "y", "q", "i"):
             await user.press(key)
@@ -177,4 +187,4 @@ async def test_a_long_thread_is_drawn_only_where_it_is_seen(write):
     async with browsing(path) as user:
         await user.press("enter", "G")
         assert "Remark 499." in user.cursor
-        assert len(user.home.reader.view.document._drawn) < 100
+        assert len(user.desk.reader.view.document._drawn) < 100

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -5,6 +6,7 @@ from driving import browsing
 
 from mail import closed, mbox
 from mxbrowse.base.errors import ArchiveError
+from mxbrowse.ui.actions import dispatch
 from mxbrowse.user import config, keymap
 
 
@@ -27,6 +29,11 @@ async def test_help_lists_every_binding(browse):
     async with browse(size=(140, 90)) as user:
         await user.press("?")
         assert [key.id for key in keymap.KEYS if key.help not in user.screen] == []
+        assert re.search(r"ctrl\+c +Quit +│", user.screen)
+
+
+def test_every_binding_has_its_action():
+    assert set(dispatch.ACTIONS) == {key.id for key in keymap.KEYS}
 
 
 async def test_named_bots_are_folded_and_saved_searches_are_offered(browse):
@@ -39,14 +46,7 @@ async def test_named_bots_are_folded_and_saved_searches_are_offered(browse):
 
 async def test_a_chosen_theme_is_remembered_until_the_config_names_another(browse):
     async with browse() as user:
-        await user.press("ctrl+p", *"theme")
-        await user.until(lambda: "Choose the colours" in user.screen and "Fold or unfold" not in user.screen)
-        await user.press("enter")
-        await user.until("Search for themes")
-        await user.press(*"mxbrowse-light")
-        await user.until(lambda: "gruvbox" not in user.screen and "mxbrowse-dark" not in user.screen)
-        await user.press("enter")
-        await user.until(lambda: user.app.theme == "mxbrowse-light")
+        await user.press("ctrl+p", *"theme", "enter", *"mxbrowse-light", "enter")
     async with browse() as user:
         assert user.app.theme == "mxbrowse-light"
     configure('theme = "nord"')

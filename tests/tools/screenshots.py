@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT / "tests" / "screen"))
 
 from driving import NARROW, browsing  # noqa: E402
 
-from mxbrowse import folders  # noqa: E402
+from mxbrowse.base import folders  # noqa: E402
 
 WIDE = (150, 42)
 SCENES = {

@@ -16,10 +16,9 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mxbrowse.base import limits
 from mxbrowse.base.text import clean
 
-# Forges take no longer comment. Anything longer is not Markdown that someone wrote, and is slow to parse.
-LONGEST = 66_000
 _DEEPEST = 30
 
 Style = Literal["strong", "emphasis", "struck", "code"]
@@ -70,7 +69,7 @@ class _TooDeep(Exception):
 
 def parse(text: str) -> list[Part] | None:
     """A comment's parts, or None if it is too long or nests too deeply, and should be shown as it was typed."""
-    if len(text) > LONGEST:
+    if len(text) > limits.MARKDOWN_CHARS:
         return None
     parser, believed = _parser(), _paired_tags(text)
     tokens = list(_with_whole_tables(parser.parse(text, {"believed": believed}), text.split("\n")))

@@ -1,12 +1,24 @@
 """The words for an event that the screen and the Markdown export share."""
 
-from mxbrowse.model import Event
+from mxbrowse.model import Event, Thread
 
 _ACTIONS = {"opened": "opened", "closed": "closed", "merged": "merged", "reopened": "reopened", "push": "pushed"}
+_STANCES = {"approve": "approved", "request_changes": "requested changes", "comment": "reviewed"}
 
 
 def action(event: Event) -> str:
-    return event.action or _ACTIONS.get(event.kind, "")
+    """What was done. A verdict adds its label and score, unless the words have them: "approved, Code-Review +2"."""
+    said, verdict = event.action or _ACTIONS.get(event.kind, ""), event.verdict
+    if verdict is None:
+        return said
+    label = "" if not verdict.label or verdict.label.lower() in said.lower() else verdict.label
+    score = "" if verdict.score is None or f"{verdict.score:+}" in said else f"{verdict.score:+}"
+    vote = f"{label} {score}".strip()
+    return ", ".join(filter(None, [said, vote])) or _STANCES[verdict.stance]
+
+
+def revision(thread: Thread, number: int) -> str:
+    return next((own.label for own in thread.revisions if own.number == number), None) or f"v{number}"
 
 
 def flags(event: Event) -> list[str]:

@@ -1,1 +1,1 @@
-"""The terminal app. No other package imports Textual."""
+"""The app. Each layer imports only the later ones: app, home, actions, widgets, render."""

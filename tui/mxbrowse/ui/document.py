@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from mxbrowse.ui.render.lines import Line, Target
 from mxbrowse.ui.render.page import Block, gap
 
 Place = tuple[int, int]
+Point = tuple[Place, int]  # a place, and a character of its line
 _MOST_DRAWN = 200
 
 
@@ -51,6 +52,15 @@ class Document:
         for block in range(start[0], len(self.blocks)):
             yield from ((block, line) for line in range(start[1] if block == start[0] else 0, len(self.lines(block))))
 
+    def columns(self, place: Place, start: Point, end: Point) -> tuple[int, int]:
+        """The characters of a line that lie between two points, without its margin."""
+        line = self.line(place)
+        return max(start[1] if place == start[0] else 0, line.margin), end[1] if place == end[0] else len(line.text)
+
+    def text(self, start: Point, end: Point) -> str:
+        places = takewhile(lambda place: place <= end[0], self.places(start[0]))
+        return "\n".join(self.line(at).text[slice(*self.columns(at, start, end))].rstrip() for at in places).strip("\n")
+
     def fraction(self, place: Place) -> float:
         block, line = place
         return (self._starts[block] + self.blocks[block].size * line / len(self.lines(block))) / self._starts[-1]
@@ -80,14 +90,12 @@ class Document:
         """The next match, going round the end; with the fold to open first, if the match is behind one."""
         for step in range(len(self.blocks) + 1):
             at = (after[0] + step * direction) % len(self.blocks)
-            block = self.blocks[at]
-            if not (written := len(pattern.findall(block.text))):
+            if not pattern.search(self.blocks[at].text):
                 continue
             lines = self.lines(at)
+            if fold := next((line.fold for line in lines if line.hides and pattern.search(line.hides)), None):
+                return (at, 0), fold
             shown = [(at, number) for number, line in enumerate(lines) if pattern.search(line.text, line.margin)]
-            folds = any(line.fold == block.hidden_by for line in lines)
-            if block.hidden_by and folds and written > sum(len(pattern.findall(line.text)) for line in lines):
-                return (at, 0), block.hidden_by
             shown = shown or self._across_lines(pattern, at)
             ahead = [
                 place for place in shown[::direction] if step or (place > after if direction > 0 else place < after)
@@ -97,9 +105,10 @@ class Document:
         return None
 
     def _across_lines(self, pattern: re.Pattern[str], block: int) -> list[Place]:
-        """Where a match starts that wrapping has broken, or else the start of its block."""
+        """Where a match starts that wrapping has broken; else its block's start, unless it may be in markup."""
         texts = [line.text[line.margin :] for line in self.lines(block)]
         pairs = (
             at for at in range(len(texts) - 1) for gap in (" ", "") if pattern.search(texts[at] + gap + texts[at + 1])
         )
-        return [(block, next(pairs, 0))]
+        start = next(pairs, None if self.blocks[block].marked_up else 0)
+        return [] if start is None else [(block, start)]

@@ -1,9 +1,11 @@
 """The two built-in themes, and the colours that any theme gives to each role of text."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.app import App
 from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
@@ -39,7 +41,7 @@ _PLAIN = {
 
 
 class Styles:
-    def __init__(self, theme: Theme, variables: Mapping[str, str]) -> None:
+    def __init__(self, theme: Theme, variables: Mapping[str, str], *, faded: bool) -> None:
         self._mixed: dict[str, Style] = {}
         own = theme in (DARK, LIGHT) or theme.ansi
         # Other themes choose their colours for buttons, so Textual's more readable variants of them are taken.
@@ -47,6 +49,9 @@ class Styles:
         roles = {role: Style(color=inks[name].rich_color) for name, names in _INKS.items() for role in names.split()}
         roles |= _terminal_roles() if theme.ansi else _blended_roles(inks, variables)
         self._roles = {role: roles.get(role, Style()) + _PLAIN.get(role) for role in {*roles, *_PLAIN}}
+        if faded:
+            paper = None if theme.ansi else Color.parse(variables["background"])
+            self._roles = {role: _faded(style, paper) for role, style in self._roles.items()}
 
     def __getitem__(self, names: str) -> Style:
         if names not in self._mixed:
@@ -57,6 +62,23 @@ class Styles:
         """`under` is a style that the whole line lies on."""
         segments = [Segment(span.text, self[f"{under} {span.style}"]) for span in line.spans if span.text]
         return Strip(segments).adjust_cell_length(width, self[f"{under} {line.fill}"])
+
+
+_made: dict[tuple[str, bool], Styles] = {}
+
+
+def of(app: App[Any], *, faded: bool = False) -> Styles:
+    """The styles of an app's present theme."""
+    if (app.theme, faded) not in _made:
+        _made[app.theme, faded] = Styles(app.current_theme, app.get_css_variables(), faded=faded)
+    return _made[app.theme, faded]
+
+
+def _faded(style: Style, paper: Color | None) -> Style:
+    if paper is None:
+        return style + Style(dim=True)
+    ink, ground = (c and Color.from_rich_color(c).blend(paper, 0.6).rich_color for c in (style.color, style.bgcolor))
+    return style + Style(color=ink, bgcolor=ground)
 
 
 def _blended_roles(inks: Mapping[str, Color], variables: Mapping[str, str]) -> dict[str, Style]:
@@ -80,6 +102,7 @@ def _blended_roles(inks: Mapping[str, Color], variables: Mapping[str, str]) -> d
         "added": tint(inks["success"], 0.14),
         "deleted": tint(inks["error"], 0.14),
         "cursor": tint(inks["primary"], 0.2),
+        "trouble": tint(inks["warning"], 0.2),
         "resting": tint(text, 0.08),
         "selected": tint(inks["primary"], 0.4),
         "match": tint(inks["warning"], 0.2) + Style(color=inks["warning"].rich_color),
@@ -88,6 +111,6 @@ def _blended_roles(inks: Mapping[str, Color], variables: Mapping[str, str]) -> d
 
 def _terminal_roles() -> dict[str, Style]:
     """For a theme that uses the terminal's own colours, which cannot be blended; and for NO_COLOR."""
-    plain = dict.fromkeys(("text", "muted", "panel", "added", "deleted", "resting", "cursor"), Style())
+    plain = dict.fromkeys(("text", "muted", "panel", "added", "deleted", "resting", "cursor", "trouble"), Style())
     dim = dict.fromkeys(("comment", "faint", "rule"), Style(dim=True))
     return plain | dim | {"band": Style(bold=True), "selected": Style(reverse=True), "match": Style(reverse=True)}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 class Key(NamedTuple):
     id: str  # its name in config.toml, and the name of its action
-    keys: str
+    keys: str  # with none, it is reached from the palette
     help: str
     group: str
 
@@ -41,6 +41,7 @@ KEYS = (
     Key("fold", "z", "Fold or unfold", "Read"),
     Key("next_unread", "u", "Open the next unread thread", "Keep up"),
     Key("toggle_read", "m", "Mark as read or unread", "Keep up"),
+    Key("mark_all_read", "", "Mark all results as read", "Keep up"),
     Key("star", "F", "Star or unstar", "Keep up"),
     Key("undo", "U", "Undo the last change of read marks", "Keep up"),
     Key("copy_link", "y", "Copy the comment's link, or the selected text", "Take away"),
@@ -49,6 +50,9 @@ KEYS = (
     Key("export", "e", "Export the thread or the results", "Take away"),
     Key("help", "question_mark", "Help", "App"),
     Key("palette", "ctrl+p", "Command palette", "App"),
+    Key("rows", "v", "Rows of one line or two", "App"),
+    Key("theme", "", "Theme", "App"),
+    Key("notices", "", "Read the notices again", "App"),
     Key("leave", "q", "Back, then quit", "App"),
     Key("quit", "ctrl+c", "Quit", "App"),
 )
@@ -73,14 +77,25 @@ _SYMBOLS = {
 _NAMES = {symbol: name for name, symbol in _SYMBOLS.items()}
 
 
-def bound(overrides: Mapping[str, str]) -> list[Key]:
+class Keymap:
     """The bindings with a user's own keys in place. A key given to one action is taken from any other."""
-    own = {id: [_NAMES.get(key.strip(), key.strip()) for key in keys.split(",")] for id, keys in overrides.items()}
-    taken = {key for keys in own.values() for key in keys}
-    return [
-        key._replace(keys=",".join(own.get(key.id) or [k for k in key.keys.split(",") if k not in taken]))
-        for key in KEYS
-    ]
+
+    def __init__(self, overrides: Mapping[str, str]) -> None:
+        own = {id: [_NAMES.get(key.strip(), key.strip()) for key in keys.split(",")] for id, keys in overrides.items()}
+        taken = {key for keys in own.values() for key in keys}
+        self.bound = [
+            key._replace(keys=",".join(own.get(key.id) or [k for k in key.keys.split(",") if k not in taken]))
+            for key in KEYS
+        ]
+        self._actions = {name: key.id for key in self.bound for name in key.keys.split(",") if name}
+        self._first = {key.id: next(iter(labels(key)), "").replace("escape", "esc") for key in self.bound}
+
+    def action(self, key: str, character: str | None) -> str | None:
+        return self._actions.get(key) or self._actions.get(character or "")
+
+    def first(self, id: str) -> str:
+        """An action's first key as hints print it, or nothing if it has none."""
+        return self._first[id]
 
 
 def labels(key: Key) -> list[str]:

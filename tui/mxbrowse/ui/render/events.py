@@ -1,18 +1,17 @@
-"""Draws one event, or one discussion with its hunk."""
+"""Draws one event: a comment, or a change of state."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
+from mxbrowse.base import limits
 from mxbrowse.base.text import count, one_line
-from mxbrowse.model import Event, wording
-from mxbrowse.threads import discussions
+from mxbrowse.model import Event, Stance, wording
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of, wrapped
-from mxbrowse.ui.render.page import Block, Context, fold_block, gap, moment, paragraph, person
+from mxbrowse.ui.render.page import Block, Context, Draw, fold_block, moment, paragraph, person
 
-# GitHub's own limit on a comment. Anything longer is not Markdown that someone wrote, and is slow to parse.
-_LONGEST_MARKDOWN = 66_000
+CUT = "[…]"
 _CHANGES = {"merged": ("◆", "merged"), "closed": ("✕", "closed"), "reopened": ("○", "open"), "opened": ("○", "open")}
-_VERDICTS = {"approve": "good", "request_changes": "bad"}
+_STANCES: dict[Stance, tuple[str, str]] = {"approve": ("✓", "good"), "request_changes": ("✗", "bad")}
 
 
 def event(context: Context, event: Event, *, answers: str | None = None) -> list[Block]:
@@ -32,8 +31,9 @@ def event(context: Context, event: Event, *, answers: str | None = None) -> list
     return blocks
 
 
-def _stance(event: Event) -> str:
-    return event.verdict.stance if event.verdict else ""
+def _sign(event: Event) -> tuple[str, str]:
+    """The glyph and the style of what an event does."""
+    return _CHANGES.get(event.kind) or (event.verdict and _STANCES.get(event.verdict.stance)) or ("·", "muted")
 
 
 def _stamp(context: Context, event: Event) -> list[Span]:
@@ -48,9 +48,9 @@ def _headline(left: list[Span], right: list[Span], width: int) -> list[Line]:
 
 
 def _change(context: Context, event: Event, key: Hashable) -> list[Block]:
-    glyph, style = _CHANGES.get(event.kind, ("✓" if _stance(event) == "approve" else "·", ""))
-    style = style or _VERDICTS.get(_stance(event), "muted")
-    said = [Span(f"{glyph} ", style), person(event.author), Span(f" {wording.action(event)}", style)]
+    glyph, style = _sign(event)
+    who = [person(event.author), Span(" ")] if event.author else []
+    said = [Span(f"{glyph} ", style), *who, *joined([Span(wording.action(event), style), _revision(context, event)])]
     blocks = [Block(lambda width: _headline(said, _stamp(context, event), width), "".join(span.text for span in said))]
     if event.diff and context.folded(key, at_first=True):
         blocks.append(fold_block("the diff that came with it", key, event.diff).behind([Span("  ")]))
@@ -60,84 +60,100 @@ def _change(context: Context, event: Event, key: Hashable) -> list[Block]:
     return blocks
 
 
+def _revision(context: Context, event: Event) -> Span | None:
+    """Which version a comment is about, where the thread has seen several."""
+    several = len(context.thread.revisions) > 1 or (event.revision or 0) > 1
+    if event.revision is None or event.kind in ("opened", "push") or context.thread.kind == "patch" or not several:
+        return None
+    return Span(f"on {wording.revision(context.thread, event.revision)}", "muted")
+
+
 def _comment(context: Context, event: Event, key: Hashable, answers: str | None) -> list[Block]:
     bot, own = context.is_bot(event.author), event.author is not None and event.author == context.thread.author
     long = event.body.count("\n") > 1 or len(event.body) > 200
     folded = context.folded(key, at_first=(bot and long and event.kind not in ("opened", "push")) or event.removed)
     facts = [
-        person(event.author),
+        person(event.author) if event.author or not wording.action(event) else None,
         Span(f"↳ {answers}" if answers else "", "muted"),
-        Span(wording.action(event), _VERDICTS.get(_stance(event), "muted")),
+        Span(wording.action(event), _sign(event)[1] if event.kind != "opened" else "muted"),
         Span("bot" if bot else "author" if own and event.kind in ("comment", "review") else "", "muted"),
+        _revision(context, event),
         *(Span(flag, "warning") for flag in wording.flags(event)),
-        Span("from a digest" if event.snippet and not event.truncated else "", "faint"),
+        Span("fetched" if event.fetched else "", "faint"),
     ]
     blocks = [Block(lambda width: _headline(joined(facts), _stamp(context, event), width), event.author or "")]
+    if event.subject:
+        blocks.append(paragraph(Span("Subject: ", "muted"), Span(event.subject, "strong")))
     blocks += [_preview(event, key)] if folded and event.body else _body(context, event, key)
     for at, file in enumerate(event.attachments):
         target = Target("attachment", f"{event.mails[0]}:{at}", f"Save {file.name}")
-        blocks.append(
-            paragraph(
-                Span("⎘ ", "accent"), Span(file.name, "link", target), Span(f"  {count(file.size, 'byte')}", "muted")
-            )
-        )
+        size = Span(f"  {count(file.size, 'byte')}", "muted")
+        blocks.append(paragraph(Span("⎘ ", "accent"), Span(file.name, "link", target), size))
     bar = [Span("┃ ", "accent" if own else "faint" if bot else "rule")]
     for block in blocks:
         block.fold = block.fold or key
     return [block.behind(bar) for block in blocks]
 
 
+def _is_markdown(event: Event) -> bool:
+    return event.markdown and len(event.body) <= limits.MARKDOWN_CHARS
+
+
 def _preview(event: Event, key: Hashable) -> Block:
     def draw(width: int) -> list[Line]:
-        first = one_line(event.body[:400].strip().partition("\n")[0].replace("**", "").lstrip("# "))
-        if event.markdown and ":" in first:
-            from mxbrowse.ui.render.markdown import with_emoji
+        first = event.body[:400].strip().partition("\n")[0]
+        if _is_markdown(event):
+            from mxbrowse.ui.render.markdown import first_words
 
-            first = with_emoji(first)
-        more = Span(f"  {count(event.body.count(chr(10)) + 1, 'line')}", "fold")
-        return [Line([*clipped([Span("▸ ", "fold"), Span(first, "muted")], width - len(more.text)), more], fold=key)]
+            first = first_words(event.body)
+        more = Span("  " + count(event.body.count("\n") + 1, "line"), "fold")
+        start = clipped([Span("▸ ", "fold"), Span(one_line(first), "muted")], width - len(more.text))
+        return [Line([*start, more], fold=key, hides=event.body)]
 
-    return Block(draw, event.body, fold=key, hidden_by=key)
+    return Block(draw, event.body, fold=key)
 
 
 def _body(context: Context, event: Event, key: Hashable) -> list[Block]:
+    cut = Span(CUT, "warning", context.fill)
+    if not event.body and event.truncated:
+        return [paragraph(cut)]
     if not event.body:
         nothing = "No description." if event.kind == "opened" else "No text."
-        blocks = [] if event.truncated or event.attachments else [paragraph(Span(nothing, "faint emphasis"))]
-    elif event.markdown and len(event.body) <= _LONGEST_MARKDOWN:
-        parts = (key, "long parts")
-        folded = context.folded(parts, at_first=True)
+        return [] if event.attachments else [paragraph(Span(nothing, "faint emphasis"))]
+    if _is_markdown(event):
 
         def draw(width: int) -> list[Line]:
             from mxbrowse.ui.render.markdown import Markdown
 
-            return Markdown(event.body, context.resolve, parts, folded, event.path, event.hunk).draw(width)
+            return Markdown(context, event, key).draw(width)
 
-        size = min(event.body.count("\n") + 1 + len(event.body) // 120, 60)
-        blocks = [Block(draw, event.body, size, hidden_by=parts if folded else None)]
+        blocks = [Block(draw, event.body, min(event.body.count("\n") + 1 + len(event.body) // 120, 60), marked_up=True)]
     else:
         blocks = prose.blocks(context, key, event.body)
     if event.truncated:
-        what = "… cut by the digest" + ("" if event.body else ", before the text begins")
-        blocks.append(paragraph(Span(what, "warning emphasis")))
+        blocks[-1].draw = _ending_in(cut, blocks[-1].draw)
     return blocks
 
 
-def discussion_notes(context: Context, comments: Sequence[Event]) -> list[Span]:
-    guessed = len(comments) > 1 and any(comment.snippet for comment in comments)
-    waiting = discussions.awaits_author(context.thread, comments)
-    return joined(
-        [Span("grouping is a guess" * guessed, "muted emphasis"), Span("◷ awaits the author" * waiting, "warning")]
-    )
+def _ending_in(mark: Span, draw: Draw) -> Draw:
+    def with_mark(width: int) -> list[Line]:
+        *lines, last = draw(width) or [Line()]
+        if last.fill or width_of([*last.spans, mark]) >= width:
+            return [*lines, last, Line([mark])]
+        return [*lines, last._replace(spans=[*last.spans, Span(" "), mark])]
+
+    return with_mark
 
 
-def discussion(context: Context, comments: Sequence[Event], hunk_lines: int) -> list[Block]:
-    """The hunk once, and the comments beneath it."""
-    fullest, blocks = discussions.fullest(comments), []
-    if fullest.hunk:
-        blocks = hunks.hunk(context, ("hunk", fullest.discussion), fullest.hunk, fullest.path, fullest.line, hunk_lines)
-    for block in blocks:
-        block.event, block.url = comments[0], comments[0].url
-    for at, comment in enumerate(comments):
-        blocks += [gap()] * bool(at) + event(context, comment)
-    return blocks
+def cut_note(context: Context, events: list[Event]) -> list[Block]:
+    """Says once, for a page, why its texts break off."""
+    cut = [event for event in events if event.truncated]
+    if not cut:
+        return []
+    cause = "cut by the digest" if any(event.snippet for event in cut) else "cut short in the mail"
+    spans = [Span(f"{CUT} ", "warning"), Span(f"{count(len(cut), 'text')} {cause}.", "muted")]
+    if context.fill:
+        spans += [Span(" "), Span(context.fill.label, "link", context.fill)]
+    note = paragraph(*spans, hang=len(CUT) + 1)
+    note.target = context.fill
+    return [note]

@@ -66,14 +66,20 @@ def hunk(context: Context, key: Hashable, text: str, path: str | None, last: int
 def heading(path: str, note: list[Span], key: Hashable, *, folded: bool, hidden: str = "") -> Block:
     """A file's name, on a band across the page. A long path loses its start and keeps its name."""
 
+    hidden = hidden if folded else ""
+
     def draw_heading(width: int) -> list[Line]:
         room = width - 4 - sum(len(span.text) for span in note)
         folder, slash, name = (path if len(path) <= room else "…" + path[-max(room - 1, 8) :]).rpartition("/")
         title = [Span("▸ " if folded else "▾ ", "accent"), Span(folder + slash, "muted"), Span(name, "strong")]
         spans = clipped(spread(title, [*note, Span(" ")], width), width)
-        return [Line([Span(span.text, f"band {span.style}") for span in spans], "band", 2, key)]
+        return [Line([Span(span.text, f"band {span.style}") for span in spans], "band", 2, key, hidden)]
 
-    return Block(draw_heading, f"{path}\n{hidden}", file=path, fold=key, hidden_by=key if folded else None)
+    return Block(draw_heading, f"{path}\n{hidden}", file=path, fold=key)
+
+
+def tally(added: int, deleted: int) -> list[Span]:
+    return [Span(f"+{added:,}", "good"), Span(f" −{deleted:,}", "bad")]
 
 
 def diff(context: Context, key: Hashable, text: str) -> list[Block]:
@@ -83,7 +89,7 @@ def diff(context: Context, key: Hashable, text: str) -> list[Block]:
     for at, file in enumerate(files):
         own = (key, at)
         folded = context.folded(own, at_first=len(files) > 1 and len(file.lines) > _LONG_FILE)
-        note = [Span(f"+{file.added:,}", "good"), Span(f" −{file.deleted:,}", "bad")]
+        note = tally(file.added, file.deleted)
         found += [gap(), heading(file.path, note, own, folded=folded, hidden="\n".join(file.lines) if folded else "")]
         for block in [] if folded else blocks(file.lines, list(diffs.numbered(file.lines)), file.path):
             block.fold = own

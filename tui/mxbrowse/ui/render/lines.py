@@ -12,7 +12,7 @@ _PIECE = re.compile(r" +|[^ ]+")
 class Target(NamedTuple):
     """Where a piece of text leads."""
 
-    kind: Literal["thread", "url", "attachment", "query", "action", "choice"]
+    kind: Literal["thread", "url", "attachment", "query", "tab", "action", "choice"]
     value: str
     label: str = ""
 
@@ -28,6 +28,7 @@ class Line(NamedTuple):
     fill: str = ""  # the style of the space after the text
     margin: int = 0  # how many characters at the start are decoration, which is neither found nor copied
     fold: Hashable = None  # what this line folds or unfolds
+    hides: str = ""  # the text behind it, while it is folded
 
     @property
     def text(self) -> str:
@@ -38,13 +39,24 @@ def width_of(spans: Iterable[Span]) -> int:
     return sum(cell_len(span.text) for span in spans)
 
 
+def target_at(line: Line, column: int) -> Target | None:
+    for span in line.spans:
+        column -= cell_len(span.text)
+        if column < 0:
+            return span.target
+    return None
+
+
 def prefixed(prefix: Sequence[Span], line: Line) -> Line:
     return line._replace(spans=[*prefix, *line.spans], margin=line.margin + sum(len(span.text) for span in prefix))
 
 
 def joined(parts: Iterable[Span | None], separator: str = " · ") -> list[Span]:
-    present = [part for part in parts if part and part.text]
-    return [span for at, part in enumerate(present) for span in ([Span(separator, "faint")] * bool(at)) + [part]]
+    spans: list[Span] = []
+    for part in parts:
+        if part and part.text:
+            spans += [Span(separator, "faint"), part] if spans else [part]
+    return spans
 
 
 def clipped(spans: Sequence[Span], width: int, *, pad: bool = False) -> list[Span]:
@@ -60,6 +72,13 @@ def clipped(spans: Sequence[Span], width: int, *, pad: bool = False) -> list[Spa
         kept.append(span)
         room -= cell_len(span.text)
     return kept
+
+
+def at_most(number: int, lines: list[Line], width: int) -> list[Line]:
+    """The first lines, ending in an ellipsis if any are lost."""
+    if len(lines) <= number:
+        return lines
+    return [*lines[: number - 1], Line(clipped([*lines[number - 1].spans, Span(" " * (width + 1))], width))]
 
 
 def spread(left: Sequence[Span], right: Sequence[Span], width: int) -> list[Span]:

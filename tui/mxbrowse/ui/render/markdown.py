@@ -1,194 +1,185 @@
-"""Draws a comment's Markdown.
-
-HTML is not interpreted, so `Vec<String>` and `<details>` stay text, and each comment is parsed alone, so a fence
-that is never closed ends with its comment.
-"""
+"""Draws a comment's Markdown and HTML. Each comment is parsed alone, so a fence that is never closed ends with it."""
 
 import re
 from collections.abc import Hashable, Sequence
-from functools import cache, lru_cache
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import groupby, zip_longest
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode as Node
 from rich.emoji import Emoji
 
-from mxbrowse.base.text import clean, count
+from mxbrowse.base.text import count
+from mxbrowse.model import Event, markup
+from mxbrowse.model.markup import Part, Run
 from mxbrowse.ui.render import hunks, prose
-from mxbrowse.ui.render.lines import Line, Span, clipped, prefixed, restyled, width_of, wrapped, wrapped_code
-from mxbrowse.ui.render.page import Resolve, fold_mark
+from mxbrowse.ui.render.lines import Line, Span, clipped, prefixed, width_of, wrapped, wrapped_code
+from mxbrowse.ui.render.page import Context, fold_mark
 from mxbrowse.ui.render.syntax import coloured
 
-_DEEPEST = 30
 _LONG_CODE = 24
-_INLINE_STYLES = {"strong": "strong", "em": "emphasis", "s": "struck"}
+_NARROWEST_COLUMN = 6
 _TASKS = {"[ ] ": Span("☐ ", "muted"), "[x] ": Span("☑ ", "good"), "[X] ": Span("☑ ", "good")}
 _SHORTCODE = re.compile(r"(?<![\w:]):[a-z0-9_+-]{1,40}:(?![\w])")
-_HTML = re.compile(
-    r"</?(?:details|summary|br|p|a|img|su[bp]|[uo]l|li|h\d|code|em|blockquote|div)\b[^<>]{0,300}>|<!--.{0,500}?(?:-->|$)"
-)
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+_parsed = lru_cache(maxsize=64)(markup.parse)
 
 
-@cache
-def _parser() -> MarkdownIt:
-    # Without the rule for link definitions they stay on screen, where they would vanish with it.
-    options = {"html": False, "maxNesting": _DEEPEST + 2}
-    return MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).disable("reference")
-
-
-@lru_cache(maxsize=64)
-def _tree(text: str) -> Node | None:
-    """None if the text nests so deeply that the parser would drop some of it."""
-    tokens = _parser().parse(text)
-    inner = (child for token in tokens for child in token.children or ())
-    return None if any(token.level >= _DEEPEST for token in (*tokens, *inner)) else Node(tokens)
-
-
-def with_emoji(text: str) -> str:
+def _with_emoji(text: str) -> str:
     # Terminals disagree on how wide a variation selector makes a character.
     return _SHORTCODE.sub(lambda code: Emoji.replace(code[0]).replace("\ufe0f", ""), text)
 
 
+def first_words(text: str) -> str:
+    """The first line that a comment shows."""
+    parts = _parsed(text)
+    shown = text if parts is None else next(filter(None, (part.text for part in parts)), "")
+    return _with_emoji(shown.strip().partition("\n")[0][:400])
+
+
 class Markdown:
-    def __init__(
-        self, text: str, resolve: Resolve, fold: Hashable, folded: bool, path: str | None, hunk: str | None
-    ) -> None:
-        """`fold` is the key of the comment's long parts. A suggestion is drawn against the end of `hunk`."""
-        self._text, self._resolve = text, resolve
-        self._fold, self._folded = fold, folded
-        self._path, self._hunk = path, hunk
+    def __init__(self, context: Context, event: Event, key: Hashable) -> None:
+        """`key` is the event's own, from which the keys of its folds are made."""
+        self._context, self._event, self._key = context, event, key
 
     def draw(self, width: int) -> list[Line]:
-        tree = _tree(self._text)
-        return self._blocks(tree.children, width) if tree else self._verbatim(self._text.split("\n"), width)
+        parts = _parsed(self._event.body)
+        if parts is None:
+            return prose.draw(self._event.body.split("\n"), self._context.resolve, False, width)
+        return self._parts(parts, (self._key,), width) or [Line([Span("Nothing but hidden text.", "faint emphasis")])]
 
-    def _verbatim(self, lines: list[str], width: int) -> list[Line]:
-        return prose.draw(lines, self._resolve, False, width)
-
-    def _blocks(self, nodes: Sequence[Node], width: int, style: str = "", *, tight: bool = False) -> list[Line]:
+    def _parts(
+        self, parts: Sequence[Part], key: Hashable, width: int, style: str = "", *, tight: bool = False
+    ) -> list[Line]:
         lines: list[Line] = []
-        for node in nodes:
-            lines += [Line()] * (bool(lines) and not tight) + self._block(node, max(width, 6), style)
+        for at, part in enumerate(parts):
+            if at and not tight and not (part.kind == parts[at - 1].kind and part.kind in ("details", "item")):
+                lines.append(Line())
+            lines += self._part(part, (key, at), max(width, 6), style)
         return lines
 
-    def _block(self, node: Node, width: int, style: str) -> list[Line]:
-        match node.type:
+    def _part(self, part: Part, key: Hashable, width: int, style: str) -> list[Line]:
+        match part.kind:
             case "paragraph":
-                return self._shortened(self._paragraph(node, width, style), prose.LONG_LOG, source=node)
+                rows = self._rows(part.runs, style)
+                # A paragraph is long by the lines that it was written in, and not by wrapping.
+                lines = [line for row in rows for line in wrapped(row, width)]
+                return self._shortened(lines, key, prose.LONG_LOG) if len(rows) > prose.LONG_LOG else lines
             case "heading":
-                return self._paragraph(node, width, "heading")
-            case "blockquote":
-                inner = self._blocks(node.children, width - 2, "muted") or [Line()]
-                return self._shortened([prefixed([Span("▎ ", "faint")], line) for line in inner], prose.LONG_QUOTE)
-            case "bullet_list" | "ordered_list":
-                return [line for item in node.children for line in self._item(item, width, style)]
-            case "fence" | "code_block":
-                return self._shortened(self._code(node, width), _LONG_CODE)
+                return [line for row in self._rows(part.runs, "heading") for line in wrapped(row, width)]
+            case "quote":
+                inner = self._parts(part.parts, key, width - 2, "muted") or [Line()]
+                return self._shortened([prefixed([Span("▎ ", "faint")], line) for line in inner], key, prose.LONG_QUOTE)
+            case "details":
+                return self._details(part, key, width, style)
+            case "item":
+                return self._item(part, key, width, style)
+            case "code":
+                return self._shortened(self._code(part, width), key, _LONG_CODE)
             case "table":
-                return self._table(node, width)
-            case _:
+                return self._table(part, key, width)
+            case "rule":
                 return [Line([Span("─" * width, "faint")])]
+        return self._parts(part.parts, key, width, style, tight=True)
 
-    def _shortened(self, lines: list[Line], most: int, source: Node | None = None) -> list[Line]:
-        """Fold a long part. A paragraph is long by the lines it was written in, and not by wrapping."""
-        size = source.map[1] - source.map[0] if source and source.map else len(lines)
-        if size <= most:
+    def _shortened(self, lines: list[Line], key: Hashable, most: int) -> list[Line]:
+        if len(lines) <= most:
             return lines
-        kept = most // 2 if self._folded else len(lines)
-        mark = [fold_mark(count(len(lines) - kept, "more line"), self._fold)] if self._folded else []
-        return [line._replace(fold=self._fold) for line in lines[:kept]] + mark
+        if not self._context.folded(key, at_first=True):
+            return [line._replace(fold=line.fold or key) for line in lines]
+        kept, rest = lines[: most // 2], lines[most // 2 :]
+        hidden = "\n".join(f"{line.text[line.margin :]}{line.hides}" for line in rest)
+        mark = fold_mark(count(len(rest), "more line"), key, hidden)
+        return [*(line._replace(fold=line.fold or key) for line in kept), mark]
 
-    def _paragraph(self, node: Node, width: int, style: str) -> list[Line]:
-        return [line for row in self._rows(node, style) for line in wrapped(row, width)]
+    def _details(self, part: Part, key: Hashable, width: int, style: str) -> list[Line]:
+        folded = self._context.folded(key, at_first=part.info != "open")
+        summary = [span for row in self._rows(part.runs, "fold", urls=False) for span in (*row, Span(" "))][:-1]
+        sign = Span("▸ " if folded else "▾ ", "strong fold")
+        lines = wrapped([sign, *(summary or [Span("Details", "fold")])], width, [Span("  ")])
+        if folded:
+            lines[0] = lines[0]._replace(hides="\n".join(inner.text for inner in part.parts))
+        else:
+            lines += [prefixed([Span("  ")], line) for line in self._parts(part.parts, key, width - 2, style)]
+        return [line._replace(fold=line.fold or key) for line in lines]
 
-    def _rows(self, node: Node, style: str, *, urls: bool = True) -> list[list[Span]]:
-        """Inline text, with a row for each line it was written in, as GitHub shows it."""
+    def _rows(self, runs: Sequence[Run], style: str, *, urls: bool = True) -> list[list[Span]]:
+        """Inline text, with a row for each line that it was written in."""
         rows: list[list[Span]] = [[]]
-        for span in self._inline(node, style, urls):
-            if span.text == "\n":
-                rows.append([])
-            else:
-                rows[-1].append(span)
+        for url, group in groupby(runs, lambda run: run.url):
+            own = list(group)
+            for run in own:
+                if run.text == "\n":
+                    rows.append([])
+                else:
+                    rows[-1] += self._spans(run, style)
+            if url and urls and _says_too_little(own, url):
+                rows[-1].append(Span(f" ({url})", "faint", prose.link(url, self._context.resolve)))
         return rows
 
-    def _inline(self, node: Node, style: str, urls: bool) -> list[Span]:
-        if node.type in ("softbreak", "hardbreak"):
-            return [Span("\n")]
-        if node.type in ("text", "text_special", "code_inline"):
-            # An entity such as `&#x202e;` has only now become the character that it stands for.
-            text = clean(node.content).replace("\n", " ").expandtabs(4)
-            if node.type == "code_inline":
-                return prose.linked(text, f"{style} code", self._resolve)
-            text = with_emoji(text)
-            return restyled(
-                prose.linked(text, style, self._resolve), [tag.span() for tag in _HTML.finditer(text)], "faint"
-            )
-        style = f"{style} {_INLINE_STYLES.get(node.type, '')}"
-        spans = [span for child in node.children for span in self._inline(child, style, urls)]
-        if node.type not in ("link", "image"):
-            return spans
-        url = clean(str(node.attrs.get("href") or node.attrs.get("src") or ""))
-        target = prose.link(url, self._resolve)
-        spans = [Span("image: ", "muted"), *spans] if node.type == "image" else spans
-        shown = [Span(span.text, f"{span.style} link", target) for span in spans]
-        named = "".join(span.text for span in spans) in (url, url.removeprefix("mailto:"))
-        return shown if named or (spans and not urls) else [*shown, Span(f" ({url})", "faint", target)]
+    def _spans(self, run: Run, style: str) -> list[Span]:
+        style = " ".join([style, *run.styles])
+        text = run.text if "code" in run.styles else _with_emoji(run.text)
+        target = prose.link(run.url, self._context.resolve) if run.url else None
+        if run.image:
+            return [Span(f"[image: {text}]" if text else "[image]", f"{style} {'link' if target else 'muted'}", target)]
+        return [Span(text, f"{style} link", target)] if run.url else prose.linked(text, style, self._context.resolve)
 
-    def _item(self, item: Node, width: int, style: str) -> list[Line]:
-        marker = Span(f"{item.info}{item.markup} " if item.info else "• ", "accent")
-        lines = self._blocks(item.children, width - len(marker.text), style, tight=True) or [Line()]
-        if lines[0].spans and (box := _TASKS.get(lines[0].text[:4])):
-            marker, lines[0] = (
-                box if not item.info else Span(marker.text + box.text, box.style),
-                _without_start(lines[0], 4),
-            )
-        blank = Span(" " * min(len(marker.text), 2 if not item.info else len(item.info) + 2))
+    def _item(self, item: Part, key: Hashable, width: int, style: str) -> list[Line]:
+        marker = Span(f"{item.info}. " if item.info else "• ", "accent")
+        blank = Span(" " * len(marker.text))
+        lines = self._parts(item.parts, key, width - len(marker.text), style, tight=True) or [Line()]
+        if box := _TASKS.get(lines[0].text[:4]):
+            marker = box._replace(text=marker.text + box.text) if item.info else box
+            lines[0] = _without_start(lines[0], 4)
         return [line._replace(spans=[blank if at else marker, *line.spans], margin=0) for at, line in enumerate(lines)]
 
-    def _code(self, node: Node, width: int) -> list[Line]:
-        code = node.content.removesuffix("\n").split("\n")
-        language = next(iter(node.info.lower().split()), None)
-        if language == "suggestion":
-            replaced = (self._hunk or "").rpartition("\n")[2]
+    def _code(self, part: Part, width: int) -> list[Line]:
+        code = [line for run in part.runs for line in run.text.split("\n")]
+        if part.info == "suggestion":
+            replaced = (self._event.hunk or "").rpartition("\n")[2]
             old = [f"-{replaced[1:]}"] if replaced[:1] in ("+", " ") else []
-            new = [f"+{line}" for line in code] if node.content else []
+            rows = [(None, line, False) for line in (*old, *(f"+{line}" for line in code))]
             label = Line([Span(" Suggested change", "band muted")], "band")
-            return [label, *hunks.draw([(None, line, False) for line in old + new], self._path, 0, width)]
-        rows = [row for spans in coloured(code, language) for row in wrapped_code(spans, width - 2)]
+            return [label, *hunks.draw(rows, self._event.path, 0, width)]
+        wraps = [row for spans in coloured(code or [""], part.info) for row in wrapped_code(spans, width - 2)]
         return [
-            Line([Span(" ", "panel"), *(Span(s.text, f"panel {s.style}") for s in row)], "panel", 1) for row in rows
+            Line([Span(" ", "panel"), *(Span(s.text, f"panel {s.style}") for s in row)], "panel", 1) for row in wraps
         ]
 
-    def _table(self, node: Node, width: int) -> list[Line]:
-        rows = [row for section in node.children for row in section.children]
-        source = self._text.split("\n")[slice(*node.map or (0, 0))]
-        columns = len(rows[0].children)
-        # The parser drops cells beyond the header's, so such a table is shown as it was typed.
-        overfull = any(len(_CELL_BORDER.split(line.strip(" >").strip("|"))) > columns for line in source)
-        if overfull or columns * 6 > width:
-            return self._verbatim(source, width)
-        cells = [
-            [self._rows(cell, "" if at else "strong", urls=False)[0] for cell in row.children]
-            for at, row in enumerate(rows)
-        ]
-        widths = [max(1, *(min(width_of(row[at]), width) for row in cells)) for at in range(columns)]
+    def _table(self, table: Part, key: Hashable, width: int) -> list[Line]:
+        columns = max(len(row.parts) for row in table.parts)
+        cells = [cell for row in table.parts for cell in row.parts]
+        # Some mail lays out whole pages with tables.
+        if any(part.kind not in ("paragraph", "heading") for cell in cells for part in cell.parts):
+            return self._parts(cells, key, width)
+        rows = [[self._cell(cell) for cell in row.parts] + [[]] * (columns - len(row.parts)) for row in table.parts]
+        if columns * _NARROWEST_COLUMN > width:
+            bordered = ([span for cell in row for span in (Span(" │ ", "faint"), *cell)][1:] for row in rows)
+            return [line for spans in bordered for line in wrapped(spans, width, [Span("  ")])]
+        widths = [max(1, *(min(width_of(row[at]), width) for row in rows)) for at in range(columns)]
         while sum(widths) + 3 * (columns - 1) > width:
             widths[widths.index(max(widths))] -= 1
-        right = ["right" in str(cell.attrs.get("style", "")) for cell in rows[0].children]
-        lines = [line for row in cells for line in _table_row(row, widths, right)]
-        lines.insert(
-            len(_table_row(cells[0], widths, right)), Line([Span("─┼─".join("─" * w for w in widths), "faint")])
-        )
-        return lines
+        right = [cell.info == "right" for cell in table.parts[-1].parts] + [False] * columns
+        head, *body = (_table_row(row, widths, right) for row in rows)
+        rule = [Line([Span("─┼─".join("─" * size for size in widths), "faint")])] if body else []
+        return [*head, *rule, *(line for lines in body for line in lines)]
+
+    def _cell(self, cell: Part) -> list[Span]:
+        rows = (row for part in cell.parts for row in self._rows(part.runs, "", urls=False))
+        return [span for row in rows for span in (Span(" "), *row)][1:]
+
+
+def _says_too_little(runs: Sequence[Run], url: str) -> bool:
+    """Whether a link needs its address beside it. A picture does not, nor text that is a part of the address."""
+    text = "".join(run.text for run in runs)
+    return not all(run.image for run in runs) and text.strip("#@\u200b ").replace("\u200b", "") not in url
 
 
 def _table_row(cells: list[list[Span]], widths: list[int], right: list[bool]) -> list[Line]:
     lines = []
     for parts in zip_longest(*map(wrapped, cells, widths), fillvalue=Line()):
         spans: list[Span] = []
-        for part, size, to_right in zip(parts, widths, right, strict=True):
-            lead = Span(" " * (size - width_of(part.spans)) * to_right)
+        for part, size, to_right in zip(parts, widths, right, strict=False):
+            lead = Span(" " * (size - width_of(part.spans)) if to_right else "")
             spans += [Span(" │ ", "faint"), *clipped([lead, *part.spans], size, pad=True)]
         lines.append(Line(spans[1:]))
     return lines

@@ -1,6 +1,6 @@
 """A page is a list of blocks. A block is drawn only when it comes into view, so a page may be of any length."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from zlib import crc32
@@ -24,8 +24,9 @@ class Block:
     stop: bool = False  # a comment or commit starts here
     file: str | None = None  # a file starts here
     fold: Hashable = None
-    hidden_by: Hashable = None  # the fold that keeps some of `text` out of sight
+    marked_up: bool = False  # some of `text` is markup, which is never shown
     event: Event | None = None
+    commit: Commit | None = None
     url: str | None = None
     target: Target | None = None
 
@@ -45,6 +46,7 @@ class Context:
     resolve: Resolve = lambda reference: None
     detail: Callable[[Commit], Commit] = lambda commit: commit
     unread: frozenset[int] = frozenset()  # indexes into `thread.mails`
+    fill: Target | None = None  # the offer to fetch what is cut, if that can be done
     toggled: set[Hashable] = field(default_factory=set)
 
     def folded(self, key: Hashable, *, at_first: bool) -> bool:
@@ -67,12 +69,22 @@ def notice(title: str, detail: str = "") -> list[Block]:
     return [gap(), paragraph(Span(title, "strong")), *([paragraph(Span(detail, "muted"))] if detail else [])]
 
 
-def fold_mark(label: str, key: Hashable) -> Line:
-    return Line([Span("▸ ", "strong fold"), Span(label, "fold")], fold=key)
+def spaced(groups: Iterable[Sequence[Block]]) -> list[Block]:
+    """Groups of blocks, with a gap between each two."""
+    blocks: list[Block] = []
+    for group in groups:
+        if blocks and group:
+            blocks.append(gap())
+        blocks += group
+    return blocks
+
+
+def fold_mark(label: str, key: Hashable, hidden: str) -> Line:
+    return Line([Span("▸ ", "strong fold"), Span(label, "fold")], fold=key, hides=hidden)
 
 
 def fold_block(label: str, key: Hashable, hidden: str) -> Block:
-    return Block(lambda width: [fold_mark(label, key)], hidden, fold=key, hidden_by=key)
+    return Block(lambda width: [fold_mark(label, key, hidden)], hidden, fold=key)
 
 
 def chunks(lines: Sequence[str]) -> Iterator[list[tuple[int, str, bool]]]:

@@ -7,8 +7,9 @@ from mxbrowse.base.text import spelled_out
 from mxbrowse.model import Event
 from mxbrowse.sources.mime import decode
 from mxbrowse.ui.render import prose
+from mxbrowse.ui.render.chrome import Notice
 from mxbrowse.ui.render.lines import Line, Span, chopped
-from mxbrowse.ui.render.page import Block, chunks, gap, paragraph
+from mxbrowse.ui.render.page import Block, chunks, gap, notice, paragraph, spaced
 from mxbrowse.user import keymap
 
 _COLUMN = 22
@@ -37,17 +38,23 @@ def _heading(text: str) -> list[Block]:
     return [gap(), heading]
 
 
-def help(keys: Sequence[keymap.Key]) -> list[Block]:
-    def entry(name: str, *said: Span) -> Block:
-        return paragraph(Span(f"{name:{_COLUMN - 1}} ", "strong accent"), *said, hang=_COLUMN)
+def help(keys: keymap.Keymap) -> list[Block]:
+    def entry(name: str, said: str) -> Block:
+        return paragraph(Span(f"{name:{_COLUMN - 1}} ", "strong accent"), Span(said), hang=_COLUMN)
 
     blocks = []
-    for group, members in groupby(keys, lambda key: key.group):
+    for group, members in groupby(keys.bound, lambda key: key.group):
         blocks += _heading(group)
-        blocks += [entry(" ".join(keymap.labels(key)), Span(key.help), Span(f"  {key.id}", "faint")) for key in members]
+        blocks += [entry(" ".join(keymap.labels(key)) or "in the palette", key.help) for key in members]
     for title, entries in (("Search syntax", _SEARCH), ("Signs", _SIGNS)):
-        blocks += [*_heading(title), *(entry(name, Span(said)) for name, said in entries)]
+        blocks += [*_heading(title), *(entry(name, said) for name, said in entries)]
     return blocks[1:]
+
+
+def notices(kept: Sequence[Notice]) -> list[Block]:
+    """The latest first."""
+    said = [[paragraph(Span(text, "warning" if tone == "problem" else ""))] for text, tone in reversed(kept)]
+    return spaced(said) or notice("No notices", "Warnings and news about the archive are kept here.")
 
 
 def raw(event: Event | None, mails: Sequence[bytes]) -> list[Block]:

@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable, Hashable
 from itertools import islice, takewhile
 
+from rich.cells import set_cell_size
 from textual import events
-from textual.selection import Selection
+from textual.message import Message
 from textual.strip import Strip
 
-from mxbrowse.ui.bar import Chosen, target_at
-from mxbrowse.ui.document import Document, Place
-from mxbrowse.ui.render.lines import Line, restyled
+from mxbrowse.ui.document import Document, Place, Point
+from mxbrowse.ui.render.lines import Line, restyled, target_at
 from mxbrowse.ui.render.page import Block
-from mxbrowse.ui.scrolling import Scrolling
+from mxbrowse.ui.render.tabs import Page
+from mxbrowse.ui.widgets.messages import Chosen
+from mxbrowse.ui.widgets.scrolling import Scrolling
 
-# Textual selects by (x, y), so a place is packed into one y.
-_LINE_BITS = 20
 _CONTEXT_LINES = 3
-_JUMPS: dict[str, tuple[int, Callable[[Block], object]]] = {
+JUMPS: dict[str, tuple[int, Callable[[Block], object]]] = {
     "next_comment": (1, lambda block: block.stop),
     "previous_comment": (-1, lambda block: block.stop),
     "next_file": (1, lambda block: block.file),
@@ -26,16 +26,18 @@ _JUMPS: dict[str, tuple[int, Callable[[Block], object]]] = {
 
 
 class DocumentView(Scrolling):
-    ALLOW_SELECT = True
+    class Selected(Message):
+        """Text was selected with the mouse."""
 
-    def __init__(self, toggle: Callable[[Hashable], list[Block]] | None = None) -> None:
-        """`toggle` opens or closes a fold, and returns the page as it then is."""
+    def __init__(self) -> None:
         super().__init__()
         self.document = Document([], 76)
         self.cursor: Place = (0, 0)
         self.top: Place = (0, 0)
         self.pattern: re.Pattern[str] | None = None
-        self._toggle = toggle
+        self.page: Page | None = None  # what the blocks were made from, if they have folds
+        self._anchor: Point | None = None  # where the mouse went down, while it is down
+        self._selection: tuple[Point, Point] | None = None
         self._visible: list[Place] = []
 
     @property
@@ -46,7 +48,8 @@ class DocumentView(Scrolling):
     def _height(self) -> int:
         return self.size.height or 20
 
-    def show(self, blocks: list[Block], cursor: Place = (0, 0), top: Place = (0, 0)) -> None:
+    def show(self, blocks: list[Block], cursor: Place = (0, 0), top: Place = (0, 0), page: Page | None = None) -> None:
+        self.page, self._anchor, self._selection = page, None, None
         self.document = Document(blocks, self.inner_width if self.size.width else self.document.width)
         self._settle(self.document.clamp(cursor), self.document.clamp(top))
 
@@ -63,12 +66,15 @@ class DocumentView(Scrolling):
 
     def on_resize(self) -> None:
         if self.size.width:
-            self.show(self.document.blocks, self.cursor, self.top)
+            self.show(self.document.blocks, self.cursor, self.top, self.page)
 
     def go_to(self, place: Place) -> None:
         """Put the cursor at a place, and what follows it in view."""
         comfortable = place in self._visible[: self._height * 2 // 3]
         self._settle(place, self.top if comfortable else self.document.moved(place, -self._height // 3))
+
+    def go_to_top(self, place: Place) -> None:
+        self._settle(place, place)
 
     def step(self, by: int, *, scroll: bool = False) -> None:
         document = self.document
@@ -84,12 +90,11 @@ class DocumentView(Scrolling):
 
     def scroll_lines(self, by: int) -> None:
         top = self.document.moved(self.top, by)
-        if by < 0 or self._visible[-1] != self.document.end:
+        if by < 0 or self.document.end not in self._visible:
             self._settle(min(max(self.cursor, top), self.document.moved(top, self._height - 1)), top)
 
     def jump(self, fraction: float) -> None:
-        place = self.document.at_fraction(fraction)
-        self._settle(place, place)
+        self.go_to_top(self.document.at_fraction(fraction))
 
     def extent(self) -> tuple[float, float]:
         if not self._visible:
@@ -98,17 +103,15 @@ class DocumentView(Scrolling):
         at_end = last[0] == len(self.document.blocks) - 1 and last == self.document.end
         return self.document.fraction(self.top), 1 if at_end else self.document.fraction(last)
 
-    def move(self, action: str) -> bool:
-        if action in _JUMPS:
-            if place := self.document.next_block(self.cursor, *_JUMPS[action]):
-                self.go_to(place)
-            return True
-        return super().move(action)
+    def jump_by(self, action: str) -> None:
+        """Carry out one of `JUMPS`."""
+        if place := self.document.next_block(self.cursor, *JUMPS[action]):
+            self.go_to(place)
 
     def fold(self, key: Hashable = None) -> None:
         """Open or close a fold, by default the one under the cursor, which then stands at the fold's start."""
         key = key or self.document.fold_at(self.cursor)
-        if not key or not self._toggle:
+        if not key or not self.page:
             return
         blocks, (at, line) = self.document.blocks, self.cursor
         if blocks[at].fold == key:
@@ -116,20 +119,20 @@ class DocumentView(Scrolling):
         else:
             lines = self.document.lines(at)
             line -= sum(1 for _ in takewhile(lambda above: above.fold == key, reversed(lines[:line])))
-        self.show(self._toggle(key), (at, line), self.top)
+        self.show(self.page.toggle(key), (at, line), self.top, self.page)
 
     def find(self, direction: int = 1, *, here: bool = False) -> bool:
         """Go to the next match, opening any fold that hides it. With `here`, the cursor's own line counts."""
-        after = (self.cursor[0], self.cursor[1] - here)
+        after = (self.cursor[0], self.cursor[1] - 1) if here else self.cursor
         opened = set()
         while self.pattern and (found := self.document.find(self.pattern, after, direction)):
             place, fold = found
-            if not fold or not self._toggle or fold in opened:
+            if not fold or not self.page or fold in opened:
                 self.go_to(place)
                 return True
             opened.add(fold)
             before = len(self.document.blocks)
-            self.show(self._toggle(fold), self.cursor, self.top)
+            self.show(self.page.toggle(fold), self.cursor, self.top, self.page)
             if place[0] != after[0] or direction < 0:
                 grown = len(self.document.blocks) - before
                 after = (place[0], -1) if direction > 0 else (min(place[0] + grown, before + grown - 1), 1 << 30)
@@ -137,7 +140,7 @@ class DocumentView(Scrolling):
         return False
 
     def on_click(self, event: events.Click) -> None:
-        if event.y >= len(self._visible) or self.over_scrollbar(event) or self.text_selection:
+        if not 0 <= event.y < len(self._visible) or self.over_scrollbar(event) or self._selection:
             return
         self._settle(self._visible[event.y], self.top)
         line = self.document.line(self.cursor)
@@ -150,21 +153,40 @@ class DocumentView(Scrolling):
     @property
     def on_fold_mark(self) -> bool:
         line = self.document.line(self.cursor)
-        return bool(line.fold) and any(span.text.startswith(("▸ ", "▾ ")) and span.style for span in line.spans[:4])
+        return bool(line.fold) and any(span.text.startswith(("▸ ", "▾ ")) and span.style for span in line.spans[:6])
 
-    def selection_updated(self, selection: Selection | None) -> None:
+    def _point(self, event: events.MouseEvent) -> Point:
+        place = self._visible[min(max(event.y, 0), len(self._visible) - 1)]
+        text, cells = self.document.line(place).text, max(event.x - 1, 0)
+        return place, min(len(set_cell_size(text, cells)), len(text))
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self._visible and not self.over_scrollbar(event):
+            self.unselect()
+            self._anchor = self._point(event)
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._anchor is None:
+            return
+        if not 0 <= event.y < self._height:
+            self.scroll_lines(1 if event.y > 0 else -1)
+        start, (place, column) = sorted([self._anchor, self._point(event)])
+        self._selection = None if start == (place, column) else (start, (place, column + 1))
         self.refresh()
 
-    def get_selection(self, selection: Selection) -> tuple[str, str] | None:
-        start = self.document.clamp(divmod(selection.start.y, 1 << _LINE_BITS)) if selection.start else (0, 0)
-        texts = []
-        for place in self.document.places(start):
-            span = selection.get_span(_packed(place))
-            if span is None:
-                break
-            line = self.document.line(place)
-            texts.append(line.text[max(span[0], line.margin) : span[1] if span[1] >= 0 else None].rstrip())
-        return "\n".join(texts), "\n"
+    def on_mouse_up(self) -> None:
+        if self._anchor and self.selected_text:
+            self.post_message(self.Selected())
+        self._anchor = None
+
+    @property
+    def selected_text(self) -> str:
+        return self.document.text(*self._selection) if self._selection else ""
+
+    def unselect(self) -> None:
+        self._selection = None
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
         width = self.inner_width
@@ -175,18 +197,11 @@ class DocumentView(Scrolling):
         spans = line.spans
         if self.pattern:
             spans = restyled(spans, [found.span() for found in self.pattern.finditer(line.text, line.margin)], "match")
-        if self.text_selection and (span := self.text_selection.get_span(_packed(place))):
-            spans = restyled(
-                spans, [(max(span[0], line.margin), span[1] if span[1] >= 0 else len(line.text))], "selected"
-            )
+        if self._selection and self._selection[0][0] <= place <= self._selection[1][0]:
+            spans = restyled(spans, [self.document.columns(place, *self._selection)], "selected")
         cursor = place == self.cursor and self.active
-        under = "resting" * cursor
-        body = self.inks.strip(line._replace(spans=spans), width, under).apply_offsets(0, _packed(place))
-        return self.framed(body, y, cursor=cursor, under=under)
-
-
-def _packed(place: Place) -> int:
-    return (place[0] << _LINE_BITS) + place[1]
+        under = "resting" if cursor else ""
+        return self.framed(self.inks.strip(line._replace(spans=spans), width, under), y, cursor=cursor, under=under)
 
 
 def pattern_for(text: str) -> re.Pattern[str] | None:

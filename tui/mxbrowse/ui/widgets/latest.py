@@ -6,7 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from textual.widget import Widget
+
 from mxbrowse.base.errors import ArchiveError
+from mxbrowse.ui.widgets.messages import Failed
 
 T = TypeVar("T")
 
@@ -27,9 +30,9 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 
 class Latest:
-    def __init__(self, start: Callable[[Any], object], failed: Callable[[ArchiveError], None]) -> None:
-        """`start` runs a coroutine as a worker of the widget that owns this."""
-        self._start, self._failed = start, failed
+    def __init__(self, owner: Widget) -> None:
+        """The work runs as a worker of `owner`, which posts `Failed` if the archive cannot answer."""
+        self._owner = owner
         self._next: tuple[Callable[[], Any], Callable[[Any], None], float] | None = None
         self._idle = asyncio.Event()
         self._idle.set()
@@ -43,7 +46,7 @@ class Latest:
         self._next = work, done, pause
         if not self.busy:
             self._idle.clear()
-            self._start(self._run)
+            self._owner.run_worker(self._run())
 
     async def settled(self) -> None:
         await self._idle.wait()
@@ -61,6 +64,6 @@ class Latest:
                     if self._next is None:
                         done(result)
                 except ArchiveError as error:
-                    self._failed(error)
+                    self._owner.post_message(Failed(error))
         finally:
             self._idle.set()

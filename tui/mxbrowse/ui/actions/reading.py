@@ -1,0 +1,83 @@
+"""Moving about: in a pane, between the panes and their tabs, and along links."""
+
+from mxbrowse.ui.actions.desk import Desk
+from mxbrowse.ui.render.lines import Target
+from mxbrowse.ui.render.menus import Choice
+from mxbrowse.ui.render.tabs import Name
+from mxbrowse.ui.widgets.dialog import Menu
+
+
+async def move(action: str, desk: Desk) -> None:
+    (desk.reader.view if desk.panes.reading else desk.listing.threads).move(action)
+
+
+async def in_reader(desk: Desk) -> bool:
+    """Enter the reader, if the list is in use. False if there is no thread to read."""
+    if not desk.panes.reading:
+        await desk.enter()
+    return desk.panes.reading
+
+
+async def jump(action: str, desk: Desk) -> None:
+    if await in_reader(desk):
+        desk.reader.view.jump_by(action)
+
+
+async def fold(desk: Desk) -> None:
+    if await in_reader(desk):
+        desk.reader.view.fold()
+
+
+async def show_tab(tab: Name, desk: Desk) -> None:
+    """Beside the list, the reader's tabs can be changed without leaving the list."""
+    await (desk.load() if desk.panes.wide else in_reader(desk))
+    desk.reader.switch(tab)
+
+
+async def next_tab(step: int, desk: Desk) -> None:
+    (desk.reader if desk.panes.reading else desk.listing).step_tab(step)
+
+
+async def open_(desk: Desk) -> Target | None:
+    view = desk.reader.view
+    if not desk.panes.reading:
+        if wider := desk.listing.wider_search:
+            return Target("query", wider)
+        await desk.enter()
+    elif view.on_fold_mark:
+        view.fold()
+    elif len(targets := view.document.targets(view.cursor)) == 1 and targets[0].kind != "url":
+        return targets[0]
+    elif targets:
+        desk.ask(Menu("Follow", [Choice(target) for target in targets]))
+    return None
+
+
+async def visit(desk: Desk, key: str) -> None:
+    """Read a thread that a link leads to. `back` returns from it."""
+    if summary := desk.archive.summary(key):
+        desk.panes.use(reader=True)
+        desk.reader.follow(summary)
+        await desk.mark_shown()
+
+
+async def back(desk: Desk) -> None:
+    if desk.reader.view.selected_text:
+        desk.reader.view.unselect()
+    elif desk.panes.reading and desk.reader.trail:
+        desk.reader.go_back()
+    elif desk.panes.reading:
+        desk.panes.use(reader=False)
+    else:
+        desk.listing.set_query("")
+
+
+async def leave(desk: Desk) -> Target:
+    return Target("action", "back" if desk.panes.reading else "quit")
+
+
+async def other_pane(desk: Desk) -> None:
+    if desk.panes.reading:
+        desk.panes.use(reader=False)
+    else:
+        await desk.enter()

@@ -1,0 +1,62 @@
+"""Draws a discussion: its hunk once, the comments beneath it, and a line that closes it."""
+
+from collections.abc import Hashable, Sequence
+
+from mxbrowse.model import Event
+from mxbrowse.threads import discussions
+from mxbrowse.ui.render import events, hunks
+from mxbrowse.ui.render.lines import Line, Span, clipped, joined
+from mxbrowse.ui.render.page import Block, Context, spaced
+
+UNKNOWN_FILE = "file unknown"
+_EDGE = [Span("│ ", "rule")]
+
+
+def texts(comments: Sequence[Event]) -> str:
+    return "\n".join(comment.body for comment in comments)
+
+
+def waits(context: Context, comments: Sequence[Event]) -> bool:
+    return discussions.awaits_author(context.thread, comments)
+
+
+def headed(context: Context, comments: Sequence[Event], *notes: Span) -> list[Block]:
+    """Under the name of its file, which folds it."""
+    first = comments[0]
+    key: Hashable = ("discussion", first.mails, first.discussion)
+    folded = context.folded(key, at_first=False)
+    place = Span(f"line {first.line}" if first.line and not discussions.fullest(comments).hunk else "", "muted")
+    inferred = Span("file inferred" if any(comment.inferred for comment in comments) else "", "muted emphasis")
+    note = joined([inferred, place, *notes])
+    heading = hunks.heading(first.path or UNKNOWN_FILE, note, key, folded=folded, hidden=texts(comments))
+    heading.event, heading.url = first, first.url
+    return [heading] if folded else [heading, *framed(context, comments, hunk_lines=4)]
+
+
+def framed(context: Context, comments: Sequence[Event], *notes: Span, hunk_lines: int = 0) -> list[Block]:
+    """Without `hunk_lines`, it stands under its line of a diff and needs no hunk."""
+    fullest, hunk = discussions.fullest(comments), []
+    if fullest.hunk and hunk_lines:
+        key = ("hunk", fullest.mails, fullest.discussion)
+        hunk = hunks.hunk(context, key, fullest.hunk, fullest.path, fullest.line, hunk_lines)
+    for block in hunk:
+        block.event, block.url = comments[0], comments[0].url
+    said = spaced(events.event(context, comment) for comment in comments)
+    guessed = len(comments) > 1 and any(comment.snippet for comment in comments)
+    remarks = joined(
+        [
+            *notes,
+            Span("◷ awaits the author" if waits(context, comments) else "", "warning"),
+            Span("grouping is a guess" if guessed else "", "muted emphasis"),
+        ]
+    )
+    return [*(block.behind(_EDGE) for block in (*hunk, *said)), _end(remarks)]
+
+
+def _end(remarks: list[Span]) -> Block:
+    def draw(width: int) -> list[Line]:
+        start = clipped([Span("╰─", "rule"), *([Span(" "), *remarks, Span(" ")] if remarks else [])], width)
+        rest = width - sum(len(span.text) for span in start)
+        return [Line([*start, Span("─" * rest, "rule")], margin=width)]
+
+    return Block(draw)
