@@ -22,7 +22,7 @@ from mxbrowse.index.search import engine
 from mxbrowse.index.search.complete import Completer
 from mxbrowse.index.tables import listing
 from mxbrowse.index.workspace import Workspace
-from mxbrowse.model import Commit, Mail, Revision, Summary, Thread
+from mxbrowse.model import Commit, Mail, Revision, Summary, Thread, ThreadKind
 from mxbrowse.query.syntax import parse
 from mxbrowse.sources import mime
 from mxbrowse.sources.survey import signature, stamp
@@ -234,6 +234,11 @@ class Archive:
     @property
     def repos(self) -> list[str]:
         return self.view.index.repos
+
+    @property
+    def kinds(self) -> list[ThreadKind]:
+        """The kinds of thread that it holds."""
+        return self.view.index.held_kinds
 
     def is_bot(self, name: str | None) -> bool:
         return dialects.is_bot(name, self._bots)

@@ -17,3 +17,5 @@ PACKING_DEPTH = 4
 REFERENCES = 30
 TITLE_CHARS = 1000
 REPLY_DEPTH = 6
+# Forges take no longer comment. Anything longer is not Markdown that someone wrote, and is slow to parse.
+MARKDOWN_CHARS = 66_000

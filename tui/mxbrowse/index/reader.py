@@ -114,6 +114,12 @@ class Index:
                 kinds[id] = position
         return kinds
 
+    @cached_property
+    def held_kinds(self) -> list[ThreadKind]:
+        # In `kinds`, an id that is not in use looks like a thread of the first kind.
+        first = [KINDS[0]] if self.rows("SELECT 1 FROM threads WHERE kind = ? LIMIT 1", KINDS[0]) else []
+        return [*first, *(kind for at, kind in enumerate(KINDS) if at and at in self.kinds)]
+
     def origins(self, id: int) -> list[Origin]:
         sql = (
             "SELECT note FROM members JOIN messages ON messages.id = message JOIN sources ON sources.id = source "
