@@ -70,18 +70,6 @@ async def test_each_tab_counts_what_its_search_finds_and_no_tab_is_always_empty(
     series = write(mbox(mail(f"Why.\n---\n{DIFF}", subject="[PATCH] pool: clear it")), "patches.mbox")
     async with browse(series, size=NARROW) as user:
         assert user.lines[2].strip() == "All 6  Pull requests 3  Patches 1  Commits 1  Mail 1"
-            "All",
-            "6",
-            "Pull",
-            "requests",
-            "3",
-            "Patches",
-            "1",
-            "Commits",
-            "1",
-            "Mail",
-            "1",
-        ]
 
 
 async def test_plain_mail_has_no_tabs_for_changes(write):
