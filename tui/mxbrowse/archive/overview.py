@@ -1,23 +1,30 @@
 """Figures about a set of threads: what was read, who did what, and how long review took."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from statistics import median
+from heapq import nsmallest
+from itertools import compress
+from typing import TypeVar
 
 from msgspec import Struct
 
 from mxbrowse.archive.results import Results
+from mxbrowse.archive.spread import COUNTS, TIMES, Count, Spread, spread
 from mxbrowse.dialects import is_bot
-from mxbrowse.index.tables import listing
+from mxbrowse.index.tables import listing, tallies
+from mxbrowse.index.tables.tallies import Tally
+from mxbrowse.model import State, ThreadKind
 
 _TOP = 10
-_DAY = 24 * 60 * 60
+_MOST_RANKED = 10**9
+_Name = TypeVar("_Name", str, tuple[str, str])
 
 
-class Count(Struct, frozen=True):
-    name: str
+class Reviewing(Struct, frozen=True):
+    reviewer: str
+    author: str
     count: int
 
 
@@ -46,67 +53,107 @@ class Overview(Struct, frozen=True):
     skipped: list[Skipped]
     misread: int
     deleted: int
+    who_reviews_whom: list[Reviewing]
+    seconds_to_first_review: Spread | None
+    seconds_to_merge: Spread | None
+    revisions_per_merged_change: Spread | None
 
 
-def overview(results: Results, bot_names: Collection[str], named: Callable[[str], str]) -> Overview:
-    """`named` gives a file the name that the user knows it by."""
-    index, corrected = results.view.index, results.view.states()
-    kinds, states, authors, committers, reviewers, bots = (Counter[str]() for _ in range(6))
-    days = Counter[int]()
-    to_review, to_merge = [], []
-    robot = cache(lambda name: is_bot(name, bot_names))
-    for id, thread, activity in listing.activity(index, results.ids):
-        state = corrected.get(id, thread.state)
-        kinds[thread.kind] += 1
-        states[state] += 1
-        if thread.author and not robot(thread.author):
-            (committers if thread.kind == "commit" else authors)[thread.author] += 1
-        opened = reviewed = ended = None
-        for author, kind, when in activity:
-            if kind == "opened":
-                opened = when
-            elif kind in ("merged", "closed"):
-                ended = when
-            if author and robot(author):
-                bots[author] += 1
-                continue
-            if when:
-                days[when // _DAY] += 1
-            if kind in ("review", "verdict") and author and author != thread.author:
-                reviewers[author] += 1
+class _Sums:
+    """The tallies of threads, added up."""
+
+    def __init__(self, robot: Callable[[str], bool], lineages: Mapping[int, tuple[int, int | None]]) -> None:
+        self._robot, self._lineages = robot, lineages
+        self.kinds: list[ThreadKind] = []
+        self.states: list[State] = []
+        self.authors: list[str] = []
+        self.committers: list[str] = []
+        self.writers: list[str | None] = []
+        self.days: list[int | None] = []
+        self.reviewers: dict[str, int] = defaultdict(int)
+        self.pairs: list[tuple[str, str]] = []
+        self.to_review: list[int] = []
+        self.to_merge: list[int] = []
+        self.revisions: list[int] = []
+
+    def add(self, id: int, kind: ThreadKind, state: State, tally: Tally) -> None:
+        self.kinds.append(kind)
+        self.states.append(state)
+        self.writers += tally.writers
+        self.days += tally.days
+        author = tally.author if tally.author and not self._robot(tally.author) else None
+        if author:
+            (self.committers if kind == "commit" else self.authors).append(author)
+        reviewed = None
+        for reviewer, said, when in tally.reviews:
+            if reviewer != tally.author and not self._robot(reviewer):
+                self.reviewers[reviewer] += said
                 reviewed = reviewed or when
-        if opened and reviewed and reviewed >= opened:
-            to_review.append(reviewed - opened)
-        if opened and ended and ended >= opened and state == "merged":
-            to_merge.append(ended - opened)
-    by_day = {time.strftime("%Y-%m-%d", time.gmtime(day * _DAY)): events for day, events in sorted(days.items())}
+                if author:
+                    self.pairs.append((reviewer, author))
+        if tally.opened and reviewed and reviewed >= tally.opened:
+            self.to_review.append(reviewed - tally.opened)
+        if state == "merged":
+            self._add_merge(id, tally)
+
+    def _add_merge(self, id: int, tally: Tally) -> None:
+        """A series began with its first posting. Its version's number tells of postings that the archive lacks."""
+        postings, first_sent = self._lineages.get(id, (0, None))
+        began = first_sent if postings > 1 and first_sent else tally.opened
+        if began and tally.ended and tally.ended >= began:
+            self.to_merge.append(tally.ended - began)
+        if tally.revisions:
+            self.revisions.append(max(tally.revisions, postings))
+
+
+def overview(results: Results, bot_names: Collection[str], named: Callable[[str], str], top: int | None) -> Overview:
+    """`named` gives a file the name that the user knows it by, and `top` is the length of the rankings."""
+    index, corrected = results.view.index, results.view.states()
+    top = _TOP if top is None else min(top, _MOST_RANKED)
+    robot = cache(lambda name: is_bot(name, bot_names))
+    sums = _Sums(robot, tallies.lineages(index))
+    for id, kind, state, tally in tallies.of(index, results.ids):
+        sums.add(id, kind, corrected.get(id, state), tally)
+    events = Counter(sums.writers)
+    bots = {name: count for name, count in events.items() if name and robot(name)}
+    people = events.keys() - bots.keys()
+    by_day = _by_date(Counter(compress(sums.days, map(people.__contains__, sums.writers))))
     months = Counter[str]()
-    for date, events in by_day.items():
-        months[date[:-3]] += events
+    for date, count in by_day.items():
+        months[date[:-3]] += count
     totals = listing.totals(index, results.ids)
+    to_review, to_merge = spread(sums.to_review, TIMES), spread(sums.to_merge, TIMES)
     return Overview(
-        totals.messages + totals.duplicates,
-        totals.duplicates,
-        totals.unreadable,
-        totals.threads,
-        dict(sorted(kinds.items())),
-        dict(sorted(states.items())),
-        dict(months),
-        by_day,
-        _top(authors or committers),
-        _top(reviewers),
-        _top(bots),
-        [Count(*file) for file in listing.discussed_files(index, results.ids, _TOP)],
-        median(to_review) if to_review else None,
-        median(to_merge) if to_merge else None,
-        [Skipped(named(file), why) for file, why in index.remarks().skipped],
-        totals.misread,
-        index.deleted(),
+        read=totals.messages + totals.duplicates,
+        duplicates=totals.duplicates,
+        unreadable=totals.unreadable,
+        threads=totals.threads,
+        kinds=dict(sorted(Counter(sums.kinds).items())),
+        states=dict(sorted(Counter(sums.states).items())),
+        activity=dict(months),
+        activity_by_day=by_day,
+        authors=[Count(*entry) for entry in _ranked(Counter(sums.authors or sums.committers), top)],
+        reviewers=[Count(*entry) for entry in _ranked(sums.reviewers, top)],
+        bots=[Count(*entry) for entry in _ranked(bots, top)],
+        files=[Count(*entry) for entry in listing.discussed_files(index, results.ids, top)],
+        median_seconds_to_first_review=to_review.median if to_review else None,
+        median_seconds_to_merge=to_merge.median if to_merge else None,
+        skipped=[Skipped(named(file), why) for file, why in index.remarks().skipped],
+        misread=totals.misread,
+        deleted=index.deleted(),
+        who_reviews_whom=[Reviewing(*pair, count) for pair, count in _ranked(Counter(sums.pairs), top)],
+        seconds_to_first_review=to_review,
+        seconds_to_merge=to_merge,
+        revisions_per_merged_change=spread(sums.revisions, COUNTS),
     )
 
 
-def _top(counts: Counter[str]) -> list[Count]:
-    return [Count(*entry) for entry in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:_TOP]]
+def _by_date(days: Mapping[int | None, int]) -> dict[str, int]:
+    return {time.strftime("%Y-%m-%d", time.gmtime(day * tallies.DAY)): days[day] for day in sorted(filter(None, days))}
+
+
+def _ranked(counts: Mapping[_Name, int], top: int) -> list[tuple[_Name, int]]:
+    return nsmallest(top, counts.items(), key=lambda entry: (-entry[1], entry[0]))
 
 
 def duration(seconds: float | None) -> str:
