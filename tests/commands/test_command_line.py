@@ -107,6 +107,7 @@ def test_stats(write, tmp_path, home):
     (figures,) = threads(tmp_path, "--stats")
     (skipped,) = figures.pop("skipped")
     assert skipped["file"].endswith("notes.txt")
+    assert [figures.pop(f"seconds_to_{what}")["count"] for what in ("first_review", "merge")] == [1, 1]
     assert figures == {
         "read": 7,
         "duplicates": 1,
@@ -124,6 +125,8 @@ def test_stats(write, tmp_path, home):
         "files": [{"name": "src/pool.py", "count": 3}],
         "median_seconds_to_first_review": 3600,
         "median_seconds_to_merge": 30 * 24 * 3600,
+        "who_reviews_whom": [{"reviewer": "borrery", "author": "aquill", "count": 1}],
+        "revisions_per_merged_change": None,
     }
     assert "median time to merge         30.0 days" in printed(tmp_path, "--stats").text
 

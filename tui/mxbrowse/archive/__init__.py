@@ -3,8 +3,9 @@
 from mxbrowse.archive.door import Archive, open
 from mxbrowse.archive.live import Live, Status
 from mxbrowse.archive.marking import Change
-from mxbrowse.archive.overview import Count, Overview, duration
+from mxbrowse.archive.overview import Overview, Reviewing, duration
 from mxbrowse.archive.results import Results
+from mxbrowse.archive.spread import Count, Spread
 from mxbrowse.index.cache import clear as clear_cache
 from mxbrowse.index.reader import Sort
 
@@ -15,7 +16,9 @@ __all__ = [
     "Live",
     "Overview",
     "Results",
+    "Reviewing",
     "Sort",
+    "Spread",
     "Status",
     "clear_cache",
     "duration",

@@ -225,8 +225,8 @@ class Archive:
         """By key, a value that changes whenever the thread would be printed otherwise."""
         return results.view.fingerprints(results.ids)
 
-    def overview(self, results: Results) -> overview.Overview:
-        return overview.overview(results, self._bots, self.workspace.named)
+    def overview(self, results: Results, top: int | None = None) -> overview.Overview:
+        return overview.overview(results, self._bots, self.workspace.named, top)
 
     def totals(self) -> listing.Totals:
         return listing.totals(self.view.index)

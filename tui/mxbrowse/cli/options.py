@@ -47,6 +47,7 @@ def parser() -> argparse.ArgumentParser:
     p.add_argument(
         "--stats", action="store_true", help="print what was read and an overview; with --format jsonl, as one object"
     )
+    p.add_argument("--top", type=_count, metavar="N", help="with --stats, list N in each ranking instead of 10")
     p.add_argument(
         "--git",
         action="append",
@@ -74,6 +75,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         p.error("name a file or folder of mail, or try --demo")
     if options.stats and options.format not in (None, "table", "jsonl"):
         p.error(f"--stats prints as table or jsonl, not {options.format}")
+    if options.top is not None and not options.stats:
+        p.error("--top goes with --stats")
     if options.follow and (options.stats or "-" in options.paths):
         p.error("--follow cannot go with --stats or standard input")
     if options.follow and options.format and not FORMATS[options.format].continues:

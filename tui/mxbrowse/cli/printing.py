@@ -60,7 +60,7 @@ def run(archive: Archive, args: Namespace) -> None:
                     said.append(warning)
                     say(warning)
             if args.stats:
-                _write_stats(archive, results, args.format, out)
+                _write_stats(archive, results, args, out)
             else:
                 export.write(args.format or "table", archive, results, out, warn=say)
             break
@@ -105,11 +105,11 @@ def _update(archive: Archive, args: Namespace) -> None:
         gc.enable()
 
 
-def _write_stats(archive: Archive, results: Results, format: str | None, out: _Output) -> None:
+def _write_stats(archive: Archive, results: Results, args: Namespace, out: _Output) -> None:
     from mxbrowse.export.stats import lines
 
-    figures = archive.overview(results)
-    out.write((msgspec.json.encode(figures) if format == "jsonl" else "\n".join(lines(figures)).encode()) + b"\n")
+    figures = archive.overview(results, args.top)
+    out.write((msgspec.json.encode(figures) if args.format == "jsonl" else "\n".join(lines(figures)).encode()) + b"\n")
     out.flush()
 
 

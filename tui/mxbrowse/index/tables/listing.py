@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
-from mxbrowse.model import EventKind, Summary, keys
+from mxbrowse.model import Summary, keys
 from mxbrowse.threads import discussions
 
 _SCHEMA = """
@@ -28,7 +28,7 @@ CREATE TABLE threads (
 );
 CREATE INDEX threads_by_activity ON threads (updated DESC, number DESC, key, kind);
 CREATE INDEX threads_by_key ON threads (short);
-CREATE TABLE details (thread INTEGER PRIMARY KEY, summary BLOB, activity BLOB);
+CREATE TABLE details (thread INTEGER PRIMARY KEY, summary BLOB);
 CREATE TABLE marks (thread INTEGER PRIMARY KEY, own BLOB, others BLOB, seen BLOB);
 -- A file that is changed and not discussed has no comments.
 CREATE TABLE paths (thread INTEGER, path TEXT, comments INTEGER, PRIMARY KEY (thread, path)) WITHOUT ROWID;
@@ -36,10 +36,7 @@ CREATE TABLE paths (thread INTEGER, path TEXT, comments INTEGER, PRIMARY KEY (th
 _SAID = ("comment", "review", "verdict")
 _AT_ONCE = 2000
 
-# An event's author, kind and time.
-Activity = list[tuple[str | None, EventKind, int | None]]
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
-_decode_activity = msgspec.msgpack.Decoder(Activity).decode
 
 
 class _Row(NamedTuple):
@@ -117,8 +114,7 @@ def _add(built: Built, rows: Rows) -> None:
         title=thread.title,
     )
     rows["threads"].append(row)
-    activity = [(event.author, event.kind, _seconds(event.date)) for event in thread.events]
-    rows["details"].append((id, encode(_summary(built, row.comments)), encode(activity)))
+    rows["details"].append((id, encode(_summary(built, row.comments))))
     own = [mail.mark for mail in thread.mails if not mail.duplicate]
     others = [keys.mark(home), *[mail.mark for mail in thread.mails if mail.duplicate]]
     seen = [mail.mark for mail in thread.mails if mail.seen]
@@ -175,13 +171,6 @@ def summaries(index: Index, ids: Iterable[int]) -> dict[int, Summary]:
         id: replace(index.decoded(_decode_summary, blob), key=key, state=state, superseded=bool(superseded))
         for id, key, state, superseded, blob in index.rows(sql, each(ids))
     }
-
-
-def activity(index: Index, ids: Sequence[int]) -> Iterator[tuple[int, Summary, Activity]]:
-    for at in range(0, len(ids), _AT_ONCE):
-        found = summaries(index, ids[at : at + _AT_ONCE])
-        for id, blob in index.rows(f"SELECT thread, activity FROM details WHERE thread IN {EACH}", each(found)):
-            yield id, found[id], index.decoded(_decode_activity, blob)
 
 
 def marked(index: Index, ids: Sequence[int]) -> Iterator[tuple[int, Marked]]:
