@@ -7,11 +7,15 @@ from copy import copy
 from itertools import chain
 from typing import overload
 
+from msgspec.structs import replace
+
 from mxbrowse.archive.marking import Change
 from mxbrowse.archive.view import View
 from mxbrowse.index.reader import KINDS
+from mxbrowse.index.search.engine import Found
 from mxbrowse.index.tables import listing
 from mxbrowse.model import Summary, Thread, ThreadKind
+from mxbrowse.query import help
 from mxbrowse.query.syntax import Query
 
 _PAGE = 64
@@ -21,12 +25,20 @@ _GONE = Summary("", "mail", None, None, "…", None, "unknown", None, None, 0, 0
 
 
 class Results(Sequence[Summary]):
-    def __init__(self, view: View, query: Query, ids: "array[int]", highlights: list[str]) -> None:
+    def __init__(self, view: View, query: Query, found: Found) -> None:
         self.view = view
-        self.query = query
-        self.ids = ids
-        self.highlights = highlights
+        self.query = query._replace(problems=[*query.problems, *found.problems])
+        self.ids = found.ids
+        self.highlights = found.highlights
+        self.left_out = found.left_out  # if these are only the nearest threads: the words that they lack
+        self.hint = help.unknown_field(query) if found.left_out or not found.ids else None
+        self._reasons = found.reasons
         self._pages: dict[int, dict[int, Summary]] = {}
+
+    @property
+    def notice(self) -> str | None:
+        """The line that has to stand above threads that are only the nearest."""
+        return help.nearest(self.left_out) if self.left_out else None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -43,7 +55,8 @@ class Results(Sequence[Summary]):
             if len(self._pages) >= _MOST_PAGES:
                 self.forget()
             rows = self._pages[page] = self.view.summaries(self.ids[page * _PAGE : (page + 1) * _PAGE])
-        return rows.get(id, _GONE)
+        row = rows.get(id, _GONE)
+        return replace(row, reason=self._reasons[id]) if id in self._reasons else row
 
     def _with(self, ids: "array[int]") -> "Results":
         other = copy(self)
@@ -68,6 +81,14 @@ class Results(Sequence[Summary]):
     def of_kinds(self, kinds: Collection[ThreadKind]) -> "Results":
         wanted, known = {KINDS.index(kind) for kind in kinds}, self.view.index.kinds
         return self._with(array("I", [id for id in self.ids if known[id] in wanted]))
+
+    def for_me(self) -> "Results":
+        """Those that need the user, the most pressing kind first, each with its reason. Without `me`, none."""
+        scope = self.view.scope
+        kinds = scope.needs.for_me(scope.me) if self.view.me() else []
+        mine = self._with(array("I", [id for reasons in kinds for id in self.ids if id in reasons]))
+        mine._reasons = {id: reason for reasons in kinds for id, reason in reasons.items()}
+        return mine
 
     def only(self, keys: Collection[str]) -> "Results":
         wanted = set(listing.ids_of(self.view.index, keys))

@@ -1,29 +1,37 @@
-"""One generation of the index, seen together with the user's marks and the commits of any clone."""
+"""One generation of the index, seen together with the user's marks and people, and the commits of any clone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from mxbrowse.archive import whole
+from mxbrowse.archive.circle import Circle
 from mxbrowse.archive.landing import Landed
 from mxbrowse.archive.marking import Marking
+from mxbrowse.archive.naming import Naming
 from mxbrowse.index.reader import Index
+from mxbrowse.index.search.people import People
+from mxbrowse.index.search.scope import Scope
 from mxbrowse.index.tables import links, listing
 from mxbrowse.model import State, Summary, Thread
 from mxbrowse.user.marks import Marks
 
 
 class View:
-    def __init__(self, index: Index, marks: Marks, cloned: Landed | None = None) -> None:
+    def __init__(self, index: Index, marks: Marks, circle: Circle, cloned: Landed | None = None) -> None:
         self.index = index
         self.marking = Marking(index, marks)
         self.cloned = cloned or Landed()
+        self._circle = circle
+        people = People(index, circle.ties)
+        self.naming = Naming(index, people)
+        self.scope = Scope(index, self, people)
 
     def id_of(self, key: str) -> int | None:
         return next(iter(listing.ids_of(self.index, [key])), None)
 
     def summaries(self, ids: Iterable[int]) -> dict[int, Summary]:
-        rows = listing.summaries(self.index, ids)
+        rows = self.naming.summaries(listing.summaries(self.index, ids))
         return {
             id: replace(
                 rows[id],
@@ -37,7 +45,8 @@ class View:
 
     def thread(self, id: int, summary: Summary) -> Thread | None:
         """A whole thread, read from the archive, with its links to others."""
-        return whole.thread(self.index, self.cloned, id, summary)
+        found = whole.thread(self.index, self.cloned, id, summary)
+        return found and self.naming.thread(found)
 
     def fingerprints(self, ids: Iterable[int]) -> dict[str, object]:
         """By key, what changes when a thread gains a message or a commit, or its state changes."""
@@ -53,6 +62,18 @@ class View:
         }
 
     # What a search needs to know that is not in the index
+
+    def me(self) -> Sequence[str]:
+        return self._circle.me
+
+    def is_bot(self, name: str) -> bool:
+        return self._circle.is_bot(name)
+
+    def touching(self, path: str) -> set[int]:
+        return self.cloned.touching(path)
+
+    def blamed(self, path: str, line: int) -> list[int]:
+        return self.cloned.blamed(self.index, path, line)
 
     def read(self) -> set[int]:
         return self.marking.read()

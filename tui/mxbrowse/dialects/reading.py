@@ -5,12 +5,12 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from mxbrowse.dialects import declared, plain
+from mxbrowse.dialects import declared, mentions, plain, relays
 from mxbrowse.dialects.footers import without_list_trailer
 from mxbrowse.dialects.registry import DIALECTS
 from mxbrowse.model import Message, Origin, keys
 from mxbrowse.model.notes import Claim, Note, Reading
-from mxbrowse.sources.headers import first
+from mxbrowse.sources.headers import Headers, first
 
 _READERS = [(dialect.name, dialect.read) for dialect in DIALECTS]
 _SNIPPET_READERS = [(dialect.name, dialect.snippets.read) for dialect in DIALECTS if dialect.snippets]
@@ -20,7 +20,8 @@ _LARGEST_NUMBER = 10**15
 
 
 def note(message: Message, origin: Origin) -> Note:
-    message, headers = _prepared(message), message.headers
+    address, headers = message.address, message.headers
+    message = _prepared(relays.undone(message))
     misread = False
     try:
         dialect, reading = _read(message)
@@ -38,11 +39,11 @@ def note(message: Message, origin: Origin) -> Note:
         message.form == "snippet",
         message.problem is not None,
         origin,
-        reading,
+        mentions.noted(reading),
         mark=keys.mark(message.id, message.date if "date" in headers else None),
         subject=message.subject,
-        address=message.address,
-        recipients=declared.redacted(", ".join([*headers.get("to", ()), *headers.get("cc", ())])),
+        address=address,
+        recipients=declared.redacted(_recipients(headers)),
         list_id=first(headers, "list-id"),
         seen=message.seen,
         misread=misread,
@@ -68,6 +69,11 @@ def _prepared(message: Message) -> Message:
     if text is message.text and subject is message.subject and not message.html:
         return message
     return replace(message, text=text, subject=subject, html=message.html and declared.redacted(message.html))
+
+
+def _recipients(headers: Headers) -> str:
+    to = ", ".join(headers.get("to", ()))
+    return f"{to}\n{', '.join(headers['cc'])}" if "cc" in headers else to
 
 
 def _read(message: Message) -> tuple[str, Reading]:

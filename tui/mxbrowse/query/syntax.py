@@ -1,95 +1,172 @@
-"""Parses the one syntax that the search box and `--query` share."""
+"""Parses the one syntax that the search box and `--query` share, into a tree.
+
+Parsing never fails. What is half typed is completed or left out, and named among the query's `problems`.
+"""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from mxbrowse.base.text import clean
-from mxbrowse.model import State, ThreadKind
+from mxbrowse.query import terms
+from mxbrowse.query.terms import FIELDS, FLAGS, Term, spell
+from mxbrowse.query.tokens import Token, tokens
 
-FIELDS = ("author", "title", "opened-by", "body", "file", "repo", "sha", "id", "is", "after", "before", "saved")
-FLAGS = (*get_args(ThreadKind), *get_args(State), "unread", "starred", "truncated", "unanswered", "superseded")
-_SYNONYMS = {"from": "author", "subject": "title"}
-_TOKEN = re.compile(r'(-?)(?:([A-Za-z-]{2,9}):)?(?:["“]([^"”]*)["”]?|(\S*))')
-_NUMBER = re.compile(r"([\w.-]{1,100}(?:/[\w.-]{1,100})?)?#([0-9]{1,12})")
-_DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
+__all__ = ["FIELDS", "FLAGS", "Group", "Query", "Term", "in_bodies", "parse", "spell"]
+
 _LONGEST = 2000
 _MOST_TERMS = 40
+_DEEPEST = 20
+_TOO_MUCH = f"a search holds at most {_MOST_TERMS} terms and {_LONGEST:,} characters"
+# The front of a pasted subject line, which titles do not keep: "Re: [dev] [PATCH v5 2/3]".
+_PATCH_TAG = re.compile(r"\s*(?:Re: ?|\[[^]]{1,60}\] ?){0,4}?\[([^]]{0,60}\bPATCH[^]]{0,60})\](?=.*\w)")
+_VERSION = re.compile(r"v\d{1,3}\b", re.I)
 
 
-class Term(NamedTuple):
-    field: str  # "" for bare words, and "number" for `#N`
-    value: str
+class Group(NamedTuple):
+    """Matches a thread that all of its parts match or, if it is `either`, any of them."""
+
+    parts: tuple["Term | Group", ...] = ()
+    either: bool = False
     negated: bool = False
-    quoted: bool = False
 
 
 class Query(NamedTuple):
-    terms: list[Term]
-    problems: list[str]  # terms that were left out, and why. In the box they are only half typed
+    root: Group  # its parts all have to match
+    problems: list[str]  # what was half typed or cannot be answered, each as a sentence
+
+    @property
+    def terms(self) -> list[Term]:
+        """Every term, negated if it or the groups around it exclude what it matches."""
+        return list(_leaves(self.root, False))
+
+
+def _leaves(group: Group, negated: bool) -> Iterator[Term]:
+    for part in group.parts:
+        if isinstance(part, Term):
+            yield part._replace(negated=part.negated != negated)
+        else:
+            yield from _leaves(part, part.negated != negated)
 
 
 def parse(text: str, saved: Mapping[str, str] | None = None) -> Query:
-    query = Query([], [])
-    for term in _terms(clean(text[:_LONGEST])):
-        if term.field == "saved" and term.value in (saved or {}) and not term.negated:
-            inner = parse((saved or {})[term.value])
-            query.terms.extend(inner.terms)
-            query.problems.extend(inner.problems)
-        elif problem := _problem(term):
-            query.problems.append(problem)
-        else:
-            query.terms.append(term)
-    if len(text) > _LONGEST or len(query.terms) > _MOST_TERMS:
-        query.problems.append(f"a search holds at most {_MOST_TERMS} terms and {_LONGEST:,} characters")
-    return Query(query.terms[:_MOST_TERMS], query.problems)
+    parser = _Parser(text, saved or {})
+    return Query(parser.whole(), list(dict.fromkeys(parser.problems)))
 
 
-def _terms(text: str) -> Iterator[Term]:
-    for token in _TOKEN.finditer(text):
-        minus, name, phrase, word = token.groups()
-        field = _SYNONYMS.get((name or "").lower(), (name or "").lower())
-        value = (phrase or word or "").strip()
-        if name and field not in FIELDS:  # "fix:" and "https://…" are words
-            field, value = "", f"{name}:{value}"
-        if not field and phrase is None and (number := _NUMBER.fullmatch(value)):
-            yield Term("number", f"{number[1] or ''}#{int(number[2])}", bool(minus))
-        elif value:
-            yield Term(field, value.lower() if field in ("is", "sha") else value, bool(minus), phrase is not None)
+class _Parser:
+    def __init__(self, text: str, saved: Mapping[str, str], room: int = _MOST_TERMS) -> None:
+        self.problems = [_TOO_MUCH] if len(text) > _LONGEST else []
+        self._tokens = deque(tokens(_without_patch_tag(clean(text[:_LONGEST]))))
+        self._saved, self._room = saved, room
+
+    def whole(self) -> Group:
+        parts = [self._alternatives("", 0)]
+        while self._take("close"):
+            self.problems.append("a ) closes no (")
+            parts.append(self._alternatives("", 0))
+        return _all_of(parts)
+
+    def _take(self, *kinds: str) -> Token | None:
+        return self._tokens.popleft() if self._tokens and self._tokens[0].kind in kinds else None
+
+    def _alternatives(self, field: str, depth: int) -> Group:
+        """`field` is that of the terms that name none, as in `author:(ada OR ben)`."""
+        sides = [self._sequence(field, depth)]
+        while self._take("or", "tight or"):
+            sides.append(self._sequence(field, depth))
+        return sides[0] if len(sides) == 1 else self._either(sides)
+
+    def _either(self, sides: list[Group]) -> Group:
+        filled = tuple(side for side in sides if side.parts)
+        if len(filled) < len(sides):
+            self.problems.append("OR needs a term on each side")
+        return filled[0] if len(filled) == 1 else Group(filled, either=True)
+
+    def _sequence(self, field: str, depth: int) -> Group:
+        parts = []
+        while sides := self._tight_alternatives(field, depth):
+            parts.append(sides[0] if len(sides) == 1 else self._either(sides))
+        return _all_of(parts)
+
+    def _tight_alternatives(self, field: str, depth: int) -> list[Group]:
+        """`is:open|merged` is one term to the eye, so it holds together and shares its field."""
+        sides = []
+        while token := self._take("word", "phrase", "unclosed phrase", "open"):
+            field = token.field or field
+            sides.append(self._group(token, field, depth) if token.kind == "open" else self._term(token, field))
+            if not self._take("tight or"):
+                break
+        return sides
+
+    def _group(self, opening: Token, field: str, depth: int) -> Group:
+        if depth >= _DEEPEST:
+            self.problems.append(f"parentheses nest at most {_DEEPEST} deep")
+            self._tokens.clear()
+            return Group()
+        inner = self._alternatives(field, depth + 1)
+        if not self._take("close"):
+            self.problems.append("a ( is not closed")
+        elif not inner.parts:
+            self.problems.append("( ) holds no term")
+        return _negated(inner) if opening.negated else inner
+
+    def _term(self, token: Token, field: str) -> Group:
+        if token.kind == "unclosed phrase":
+            self.problems.append('a " is not closed')
+        if not token.value:
+            # Within a search, "list: " and " - " are more likely to be pieces of a pasted title.
+            if token.kind == "word" and not self._tokens:
+                self.problems.append(f"{token.field}: needs a value" if token.field else "- needs a term to exclude")
+            return Group()
+        if field == "saved":
+            inner = self._saved_search(token.value)
+            return _negated(inner) if token.negated else inner
+        term = terms.term(field, token.value, negated=token.negated, quoted=token.kind != "word")
+        if problem := terms.problem(term) or (None if self._room else _TOO_MUCH):
+            self.problems.append(problem)
+            return Group()
+        self._room -= 1
+        return Group((term,))
+
+    def _saved_search(self, name: str) -> Group:
+        if name not in self._saved:
+            self.problems.append(f"saved:{name} is not among the searches in config.toml")
+            return Group()
+        parser = _Parser(self._saved[name], {}, self._room)
+        inner = parser.whole()
+        self._room = parser._room
+        self.problems += parser.problems
+        return inner
 
 
-def _problem(term: Term) -> str | None:
-    if term.field == "is" and term.value not in FLAGS:
-        return f"is:{term.value} is unknown; is: takes {', '.join(FLAGS)}"
-    if term.field in ("after", "before") and moment(term.value) is None:
-        return f"{term.field}:{term.value} is no date; write 2024, 2024-03 or 2024-03-04"
-    if term.field == "saved" and term.negated:
-        return f"-saved:{term.value}: a saved search cannot be negated"
-    if term.field == "saved":
-        return f"saved:{term.value} is not among the searches in config.toml"
-    return None
+def _all_of(groups: list[Group]) -> Group:
+    """One group, without the levels that change nothing."""
+    parts: list[Term | Group] = []
+    for group in groups:
+        parts += [group] if group.parts and (group.either or group.negated) else group.parts
+    return Group(tuple(parts))
 
 
-def moment(value: str) -> int | None:
-    """The first second of a year, month or day, in UTC."""
-    found = _DATE.fullmatch(value)
-    try:
-        year, month, day = map(int, found.groups("1")) if found else (0, 0, 0)
-        return int(datetime(year, month, day, tzinfo=UTC).timestamp())
-    except ValueError:
-        return None
+def _negated(group: Group) -> Group:
+    return _all_of([group])._replace(negated=True)
 
 
-def spell(term: Term) -> str:
-    """A term as a user would type it."""
-    value = term.value.replace('"', " ")
-    field = f"{term.field}:" if term.field not in ("", "number") else ""
-    return f"{'-' * term.negated}{field}" + (f'"{value}"' if term.quoted or " " in value else value)
+def _without_patch_tag(text: str) -> str:
+    tag = _PATCH_TAG.match(text)
+    return f"{' '.join(_VERSION.findall(tag[1]))} {text[tag.end() :]}" if tag else text
 
 
 def in_bodies(query: Query) -> str | None:
     """The same search with its bare words looked for in the text of messages, if it has any."""
     if all(term.field for term in query.terms):
         return None
-    return " ".join(spell(term if term.field else term._replace(field="body")) for term in query.terms)
+    return " ".join(map(_spelled_in_bodies, query.root.parts))
+
+
+def _spelled_in_bodies(part: Term | Group) -> str:
+    if isinstance(part, Term):
+        return spell(part._replace(field=part.field or "body"))
+    inner = (" OR " if part.either else " ").join(map(_spelled_in_bodies, part.parts))
+    return f"{'-' * part.negated}({inner})" if part.either or part.negated else inner

@@ -7,6 +7,7 @@ import msgspec
 
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.text import one_line
 from mxbrowse.query.syntax import parse
 from mxbrowse.user import keymap
 
@@ -22,6 +23,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     keys: dict[str, str] = {}
     searches: dict[str, str] = {}
     links: dict[str, str] = {}
+    me: str | list[str] = []
+    people: dict[str, str | list[str]] = {}
 
     @property
     def bot_names(self) -> frozenset[str]:
@@ -54,7 +57,13 @@ def load() -> Config:
 
 
 def _check_entries(table: dict[str, object]) -> None:
-    keys, searches = table.get("keys"), table.get("searches")
+    keys, searches, people = table.get("keys"), table.get("searches"), table.get("people")
+    for name, others in people.items() if isinstance(people, dict) else ():
+        spellings = others if isinstance(others, list) else [others]
+        if name == "me":
+            raise mistake("people.me", "me belongs at the top of the file, above the first [table]")
+        if name != one_line(name) or not name or not all(isinstance(one, str) and one.strip() for one in spellings):
+            raise mistake(f"people.{name}", 'write "Full Name" = ["login", "address", "Other Name"]')
     for id, value in keys.items() if isinstance(keys, dict) else ():
         if id not in {key.id for key in keymap.KEYS}:
             raise mistake(f"keys.{id}", "no such action; the help screen and docs/keys.md list them")

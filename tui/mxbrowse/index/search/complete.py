@@ -1,29 +1,29 @@
-"""Completes the last word of a search: a field's name, or a person, repository, path or flag."""
+"""Completes the last word of a search: a field's name, or a person, repository, list, path or flag."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from mxbrowse.index.reader import Index
-from mxbrowse.index.tables import listing
-from mxbrowse.query.syntax import FIELDS, FLAGS
+from mxbrowse.index.search.scope import Scope
+from mxbrowse.index.tables import listing, parties
+from mxbrowse.query.terms import FIELDS, FLAGS, PEOPLE, SYNONYMS
 
-_LAST = re.compile(r'(?:^|\s)-?(?:([A-Za-z-]{2,9}):)?("[^"]*|[^\s"]*)$')
+_LAST = re.compile(r'(?:^|[\s(|])-?(?:([A-Za-z-]{2,9}):)?("[^"]*|[^\s"(|]*)$')
 _RECENT_THREADS = 5000
 
 
 class Completer:
-    def __init__(self, index: Index, saved: Iterable[str]) -> None:
-        self._index = index
+    def __init__(self, scope: Scope, saved: Iterable[str]) -> None:
+        self._index, self._people = scope.index, scope.people
         self._saved = sorted(saved)
 
     @cached_property
-    def _people(self) -> list[str]:
+    def _names(self) -> list[str]:
         """Who wrote lately, the most active first."""
-        recent = listing.summaries(self._index, self._index.order("activity")[:_RECENT_THREADS])
-        counts = Counter(person for summary in recent.values() for person in summary.participants)
-        return [person for person, _ in counts.most_common()]
+        recent = parties.present(self._index, self._index.order("activity")[:_RECENT_THREADS])
+        counts = Counter(self._people.name(voice) for present in recent.values() for _, voice in present)
+        return [name for name, _ in counts.most_common()]
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -33,13 +33,15 @@ class Completer:
         ]
         return [*paths, *(path.rpartition("/")[2] for path in paths)]
 
-    def _values(self, field: str) -> Sequence[str]:
-        if field in ("author", "from", "opened-by"):
-            return self._people
-        if field == "file":
+    def _values(self, field: str, typed: str) -> Sequence[str]:
+        if field in PEOPLE:
+            return ["me"] if typed.lower() == "me" else self._names
+        if field in ("file", "blame"):
             return self._paths
         if field == "repo":
             return [*(repo.rpartition("/")[2] for repo in self._index.repos), *self._index.repos]
+        if field == "list":
+            return [one.author for one in self._people.voices(parties.LIST)]
         return FLAGS if field == "is" else self._saved if field == "saved" else ()
 
     def complete(self, text: str) -> str | None:
@@ -47,12 +49,12 @@ class Completer:
         last = _LAST.search(text[-300:])
         if not last:
             return None
-        field, typed = last.groups()
-        if field is None:
-            choices: Iterable[str] = (f"{name}:" for name in FIELDS) if len(typed) > 1 else ()
-        elif typed.startswith('"'):
-            choices = (f'"{value}"' for value in self._values(field.lower()))
-        else:  # without quotes, a name is completed as far as its first space
-            choices = (value.partition(" ")[0] for value in self._values(field.lower()))
+        name, typed = last.groups()
+        if name is None:
+            choices: Iterable[str] = (f"{field}:" for field in FIELDS) if len(typed) > 1 else ()
+        else:
+            values = self._values(SYNONYMS.get(name.lower(), name.lower()), typed)
+            # Without quotes, a name is completed as far as its first space.
+            choices = (f'"{value}"' if typed.startswith('"') else value.partition(" ")[0] for value in values)
         found = next((choice for choice in choices if choice.lower().startswith(typed.lower())), None)
         return text + found[len(typed) :] if found else None

@@ -1,9 +1,18 @@
 """Finds a thread by what people copy from elsewhere: a Message-ID, a link, a hash or a printed key."""
 
+from urllib.parse import unquote
 from zlib import crc32
 
+from mxbrowse import dialects
+from mxbrowse.base.patterns import pattern
 from mxbrowse.index.database import decode_note
 from mxbrowse.index.reader import Index
+from mxbrowse.index.search.scope import Scope
+from mxbrowse.index.tables import links, listing, parties
+
+_HASH = pattern(r"[0-9a-fA-F]{7,64}")
+# A Message-ID may hold a `=` itself, so only a short name before one is taken for a parameter's.
+_URL_PIECE = pattern(r"[/?#&;](?:[a-z]{1,8}=)?([^/?#&;]+)")
 
 
 def with_message(index: Index, id: str) -> set[int]:
@@ -15,3 +24,37 @@ def with_message(index: Index, id: str) -> set[int]:
         crc32(id.encode()),
     )
     return {thread for thread, note in rows if index.decoded(decode_note, note).id == id}
+
+
+def meant(scope: Scope, text: str) -> set[int]:
+    """The threads that a bare word stands for as a whole."""
+    if text.isalpha() and not _HASH.fullmatch(text):
+        return set()
+    index, text = scope.index, text.rstrip(".,;").removeprefix("<").removesuffix(">")
+    if "://" in text:
+        return _linked(scope, text)
+    found = set(listing.ids_of(index, [text]))
+    if _HASH.fullmatch(text):
+        found |= with_commit(scope, text.lower())
+    if "@" in text[1:]:
+        found |= with_message(index, text)
+        voices, _ = scope.people.meant(text, parties.PRESENT, quoted=False, forgiving=False)
+        found |= scope.people.threads(voices, parties.PRESENT)
+    return found
+
+
+def with_commit(scope: Scope, sha: str) -> set[int]:
+    return links.with_commit(scope.index, sha) | scope.around.landed(sha)
+
+
+def _linked(scope: Scope, url: str) -> set[int]:
+    """By the review or commit that a link leads to; else by a Message-ID or a hash in it, as list archives have."""
+    pointers = dialects.locate(url)
+    found = set(listing.ids_of(scope.index, [pointer.place.home for pointer in pointers if pointer.place]))
+    shas = [pointer.sha for pointer in pointers if pointer.sha]
+    for piece in map(unquote, _URL_PIECE.findall(url)) if not pointers else ():
+        if "@" in piece:
+            found |= with_message(scope.index, piece)
+        elif _HASH.fullmatch(piece) and not piece.isdigit():
+            shas.append(piece.lower())
+    return found.union(*(with_commit(scope, sha) for sha in shas))

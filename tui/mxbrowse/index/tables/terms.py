@@ -1,36 +1,50 @@
-"""The words that find a thread by its title and its people."""
+"""The words that find a thread by its title and its number."""
 
-from mxbrowse.base.words import fold
+from mxbrowse.base.words import fold, in_parts
+from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
 from mxbrowse.model.notes import Trust
 
 _SCHEMA = """
--- A row for each thread. Text is folded before it gets here.
-CREATE VIRTUAL TABLE heads USING fts5 (title, people, opener, numbers, tokenize = 'ascii', columnsize = 0);
+-- A row for each thread. Text is folded before it gets here. `parts` has the titles again, split at their humps.
+CREATE VIRTUAL TABLE heads USING fts5 (title, parts, numbers, tokenize = 'ascii', columnsize = 0);
 CREATE VIRTUAL TABLE head_words USING fts5vocab (heads, 'col');
 """
 
 
 def _add(built: Built, rows: Rows) -> None:
-    """Earlier titles and display names are searchable too."""
+    """Earlier titles and changed subjects are searchable too. A label such as `v5` counts as a number."""
     id, _, thread, notes = built
-    titles, people, opener = {thread.title}, set(thread.participants), {thread.author}
-    numbers = set() if thread.number is None else {thread.number}
+    titles, numbers = {thread.title}, {thread.number, thread.label}
     for note in notes:
         reading = note.reading
         if reading.trust == Trust.STATED and reading.home:
             titles.add(reading.title)
-        if reading.keywords or reading.people or reading.numbers:
+        if reading.keywords or reading.numbers:
             titles.update(reading.keywords)
-            people.update(reading.people)
             numbers.update(reading.numbers)
-    for event in thread.events:
-        if event.name:
-            people.add(event.name)
-            opener.add(event.name if event.author == thread.author else None)
-    columns = (titles, people, filter(None, opener), map(str, numbers))
-    words = [fold("\n".join(sorted(column))) for column in columns]
-    rows["heads (rowid, title, people, opener, numbers)"].append((id, *words))
+    titles.update([event.subject for event in thread.events if event.subject])
+    title = fold("\n".join(sorted(titles)))
+    parts = in_parts(title)
+    labels = " ".join(sorted([str(number) for number in numbers if number is not None]))
+    rows["heads (rowid, title, parts, numbers)"].append((id, title, None if parts is title else parts, labels))
 
 
 PART = Part(_SCHEMA, {"heads": "rowid"}, _add)
+
+
+def phrase(tokens: list[str], *, prefix: bool) -> str:
+    """An FTS5 phrase. Words are letters and digits only, so none can be read as syntax."""
+    return f'"{" ".join(tokens)}"{"*" * prefix}'
+
+
+def matching(index: Index, columns: str, phrases: list[list[str]], *, prefix: bool) -> set[int]:
+    """The threads that have any of the phrases in one of the columns."""
+    either = " OR ".join(phrase(tokens, prefix=prefix) for tokens in phrases)
+    return set(index.ids("SELECT rowid AS id FROM heads WHERE heads MATCH ?", f"{{{columns}}}: ({either})"))
+
+
+def vocabulary(index: Index) -> list[str]:
+    """The words of titles, some of them twice. Those that begin with a digit are never guessed at."""
+    (row,) = index.rows("SELECT group_concat(term, ' ') FROM head_words WHERE term >= 'a' AND col != 'numbers'")
+    return str(row[0] or "").split()

@@ -1,0 +1,45 @@
+"""Finds threads by the words of their titles, and of the names of the people in them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from mxbrowse.index.reader import Index
+from mxbrowse.index.search.people import People
+from mxbrowse.index.search.spelling import Vocabulary
+from mxbrowse.index.search.wording import Reach
+from mxbrowse.index.tables import parties, terms
+
+_COLUMNS: dict[Reach, str] = {"words": "title", "numbers": "numbers", "parts": "title parts"}
+
+
+class Titles:
+    """The `Lexicon` of `title:`."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(terms.vocabulary(self._index))
+
+    def vocabularies(self) -> Sequence[Vocabulary]:
+        return [self._vocabulary]
+
+    def find(self, phrases: list[list[str]], reach: Reach, *, prefix: bool) -> set[int]:
+        return terms.matching(self._index, _COLUMNS[reach], phrases, prefix=prefix)
+
+
+class TitlesAndNames:
+    """The `Lexicon` of bare words."""
+
+    def __init__(self, titles: Titles, people: People) -> None:
+        self._titles, self._people = titles, people
+
+    def vocabularies(self) -> Sequence[Vocabulary]:
+        names = self._people.directory(parties.PRESENT, addresses=False).roster
+        return [*self._titles.vocabularies(), *names.vocabularies()]
+
+    def find(self, phrases: list[list[str]], reach: Reach, *, prefix: bool) -> set[int]:
+        directory = self._people.directory(parties.PRESENT, addresses=False)
+        voices = directory.voices(directory.roster.find(phrases, reach, prefix=prefix))
+        return self._titles.find(phrases, reach, prefix=prefix) | self._people.threads(voices, parties.PRESENT)
