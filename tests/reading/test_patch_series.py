@@ -200,7 +200,7 @@ def test_an_answer_that_quotes_only_a_comment_joins_it(threads_of):
     (thread,) = threads_of(
         PATCH, answer(first, id="r@example.org"), answer(second, "r@example.org", at=70, sender="ada@example.org")
     )
-    assert [(e.kind, e.path, e.discussion, e.body) for e in thread.events if e.author == "ada@example.org"] == [
+    assert [(e.kind, e.path, e.discussion, e.body) for e in thread.events if e.mails == (2,)] == [
         ("mail", None, None, f"> {remarks[0]}\n\nDone."),
         ("review", "src/net.py", 2, f"> {remarks[2]}\n\nDone."),
         ("review", "src/pool.py", 1, f"> {remarks[1]}\n\nDone."),

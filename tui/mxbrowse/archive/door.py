@@ -9,6 +9,7 @@ from typing import Self
 
 from mxbrowse import dialects
 from mxbrowse.archive import folding, overview, references, upgrade, whole
+from mxbrowse.archive.circle import Circle
 from mxbrowse.archive.following import Watch
 from mxbrowse.archive.landing import Landing
 from mxbrowse.archive.marking import Change
@@ -50,7 +51,7 @@ def open(*paths: StrPath, cache: bool = True, git: StrPath | Sequence[StrPath] =
 class Archive:
     """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts.
 
-    `view`, `marks`, `workspace` and `landing` are for the other modules of this folder alone.
+    `view`, `marks`, `circle`, `workspace` and `landing` are for the other modules of this folder alone.
     """
 
     def __init__(
@@ -64,9 +65,10 @@ class Archive:
     ) -> None:
         self.saved, self._bots = saved or {}, bots
         self.landing = Landing(git)
+        self.circle = Circle([clone.folder for clone in self.landing.clones], bots)
         self.workspace = Workspace(paths, cached=cache)
         self.marks = Marks(folders.state() / "marks.db")
-        self.view = View(Index(None, pinned=False, tables=tables.SCHEMA), self.marks)
+        self.view = View(Index(None, pinned=False, tables=tables.SCHEMA), self.marks, self.circle)
         self.indexed: str | None = None  # the files as they were when the index was last brought up to date
         self._completer: tuple[View, Completer] | None = None
 
@@ -139,7 +141,7 @@ class Archive:
     def whole_view(self, index: Index) -> View:
         """A view of a complete index, with the clones' commits linked and any marks of format 1 taken over."""
         upgrade.take_over_marks(index, self.marks)
-        return View(index, self.marks, self.landing.link(index, self.workspace.root))
+        return View(index, self.marks, self.circle, self.landing.link(index, self.workspace.root))
 
     def watch(self, changed: Callable[[], None]) -> Watch:
         return Watch([*self.workspace.paths, *self.landing.watched()], str(self.workspace.root), changed)
@@ -159,6 +161,7 @@ class Archive:
         """What a user should know, though it stops nothing: a file that was cut off, marks that cannot be kept."""
         return [
             *self.workspace.warnings,
+            *self.circle.warnings,
             *map(self.workspace.named, self.view.index.remarks().warnings),
             *self.view.cloned.warnings,
             *filter(None, [self.marks.check()]),
@@ -179,15 +182,26 @@ class Archive:
 
     # Finding
 
-    def search(self, query: str = "", *, sort: Sort | None = None, strict: bool = True) -> Results:
+    def search(
+        self, query: str = "", *, sort: Sort | None = None, strict: bool = True, nearest: bool = False
+    ) -> Results:
         """The matching threads' summaries: best match first, else newest first.
 
+        If none matches every word, `nearest` gives those that match most, and the results' `left_out` names the rest.
         Raises QueryError for a term that means nothing, unless `strict` is off, which leaves such a term out.
         """
         parsed, view = parse(query, self.saved), self.view
-        if strict and parsed.problems:
-            raise QueryError(parsed.problems[0])
-        return Results(view, parsed, *engine.run(parsed, view.index, view, sort))
+        results = Results(view, parsed, engine.run(parsed, view.scope, sort, nearest=nearest))
+        if strict and results.query.problems:
+            raise QueryError(results.query.problems[0])
+        return results
+
+    @property
+    def knows_me(self) -> bool:
+        return bool(self.circle.me)
+
+    def for_me(self, results: Results) -> Results:
+        return results.for_me()
 
     def folded(self, results: Results) -> Results:
         """Results with one row for a series: the latest version found, which stands for the unread mail of all."""
@@ -218,7 +232,7 @@ class Archive:
     def complete(self, text: str) -> str | None:
         """A search with its last word completed, if anything begins so."""
         if self._completer is None or self._completer[0] is not self.view:
-            self._completer = self.view, Completer(self.view.index, self.saved)
+            self._completer = self.view, Completer(self.view.scope, self.saved)
         return self._completer[1].complete(text)
 
     def fingerprints(self, results: Results) -> dict[str, object]:

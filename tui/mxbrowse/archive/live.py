@@ -124,7 +124,7 @@ class Live:
         index, build = before.index, archive.workspace.entry.build()
         now = index.status_now() if build == index.build else None
         if build is not None and (now is None or now[:3] != index.status[:3]):
-            archive.view, self._whole = View(Index(build, pinned=False), archive.marks), False
+            archive.view, self._whole = View(Index(build, pinned=False), archive.marks, archive.circle), False
             now = archive.view.index.status
         now = now or index.status
         # With clones this is a step of its own, so that a long history delays no row.

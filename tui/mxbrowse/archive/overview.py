@@ -112,8 +112,9 @@ def overview(results: Results, bot_names: Collection[str], named: Callable[[str]
     top = _TOP if top is None else min(top, _MOST_RANKED)
     robot = cache(lambda name: is_bot(name, bot_names))
     sums = _Sums(robot, tallies.lineages(index))
+    names = results.view.naming.names(results.ids)
     for id, kind, state, tally in tallies.of(index, results.ids):
-        sums.add(id, kind, corrected.get(id, state), tally)
+        sums.add(id, kind, corrected.get(id, state), tally.renamed(names[id]) if id in names else tally)
     events = Counter(sums.writers)
     bots = {name: count for name, count in events.items() if name and robot(name)}
     people = events.keys() - bots.keys()

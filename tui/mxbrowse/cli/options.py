@@ -1,9 +1,10 @@
 """The command line's arguments."""
 
 import argparse
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 from mxbrowse import __version__
+from mxbrowse.archive import Sort
 from mxbrowse.base.text import one_line
 from mxbrowse.export import FORMATS
 
@@ -42,6 +43,8 @@ def parser() -> argparse.ArgumentParser:
         "paths", nargs="*", metavar="PATH", help="mail files, digests or folders of them; - for standard input"
     )
     p.add_argument("-q", "--query", default="", help="start with, or filter by, a search")
+    p.add_argument("--nearest", action="store_true", help="if no thread has every word, print those that have most")
+    p.add_argument("--sort", choices=get_args(Sort), help="order by this, the latest or largest first")
     p.add_argument("--format", choices=list(FORMATS), help="print the threads instead of browsing")
     p.add_argument("--limit", type=_count, metavar="N", help="take only the first N threads")
     p.add_argument(

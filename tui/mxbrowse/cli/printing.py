@@ -54,7 +54,7 @@ def run(archive: Archive, args: Namespace) -> None:
         out = _Output()
         _update(archive, args)
         try:
-            results = archive.search(args.query)[: args.limit]
+            results = _search(archive, args)[: args.limit]
             for warning in archive.warnings:
                 if warning not in said:
                     said.append(warning)
@@ -68,10 +68,16 @@ def run(archive: Archive, args: Namespace) -> None:
             cause = archive.recover(error)
             if out.begun or not may_retry:
                 raise ArchiveError(f"{cause}; run the command again") from None
+    for remark in filter(None, (results.hint, results.notice)):
+        say(remark)
     if not results and args.limit != 0 and sys.stderr.isatty() and (wider := in_bodies(results.query)):
         say(f"no title or person matches; to search the text, use --query {shlex.quote(wider)}")
     if args.follow:
-        _follow(archive, args, archive.fingerprints(archive.search(args.query)))
+        _follow(archive, args, archive.fingerprints(_search(archive, args)))
+
+
+def _search(archive: Archive, args: Namespace) -> Results:
+    return archive.search(args.query, sort=args.sort, nearest=args.nearest)
 
 
 def _refuse_own_output(archive: Archive, args: Namespace) -> None:
@@ -120,7 +126,7 @@ def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None
         for may_retry in (True, False) if problem or not archive.is_current() else ():
             try:
                 _update(archive, args)
-                results = archive.search(args.query)
+                results = _search(archive, args)
                 now = archive.fingerprints(results)
                 changed = results.only({key for key, fingerprint in now.items() if known.get(key) != fingerprint})
                 export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False, warn=say)

@@ -2,5 +2,6 @@
 
 from mxbrowse.dialects.declared import HEADERS, PAGE, claims, is_bot, locate
 from mxbrowse.dialects.reading import finish, note
+from mxbrowse.dialects.relays import mailboxes
 
-__all__ = ["HEADERS", "PAGE", "claims", "finish", "is_bot", "locate", "note"]
+__all__ = ["HEADERS", "PAGE", "claims", "finish", "is_bot", "locate", "mailboxes", "note"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from mxbrowse.dialects import relays
 from mxbrowse.dialects.registry import DIALECTS
 from mxbrowse.model import Commit
 from mxbrowse.model.keys import Pointer
@@ -10,7 +11,7 @@ from mxbrowse.model.notes import Claim
 from mxbrowse.model.people import sounds_like_a_bot
 from mxbrowse.snippets.page import Page
 
-HEADERS = tuple(name for dialect in DIALECTS for name in dialect.headers)
+HEADERS = (*relays.HEADERS, *(name for dialect in DIALECTS for name in dialect.headers))
 _RULES = [dialect.snippets for dialect in DIALECTS if dialect.snippets]
 PAGE = Page([start for rules in _RULES for start in rules.openings], [s for rules in _RULES for s in rules.subjects])
 CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]

@@ -78,7 +78,7 @@ class Index:
     def _damaged(self, cause: object) -> DamagedIndexError:
         return DamagedIndexError(f"{self.build}: the index cannot be read: {cause}")
 
-    def decoded(self, decode: Callable[[bytes], _T], stored: bytes) -> _T:
+    def decoded(self, decode: Callable[[Any], _T], stored: bytes | str) -> _T:
         try:
             return decode(stored)
         except (msgspec.DecodeError, ValueError, TypeError) as error:
@@ -153,12 +153,6 @@ class Index:
         """Repositories, the one with most pull requests and issues first."""
         sql = "SELECT repo FROM threads WHERE repo NOT NULL GROUP BY 1 ORDER BY count(number) DESC, count(*) DESC, 1"
         return [repo for (repo,) in self.rows(sql)]
-
-    @cached_property
-    def vocabulary(self) -> dict[str, list[str]]:
-        """The distinct words of each column of `heads`."""
-        rows = self.rows("SELECT col, group_concat(term, ' ') FROM head_words WHERE col != 'numbers' GROUP BY col")
-        return {column: words.split(" ") for column, words in rows}
 
     def remarks(self) -> database.Remarks:
         rows = self.rows("SELECT remarks FROM files WHERE remarks NOT NULL ORDER BY path")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from mxbrowse.model import Commit, Event, Mail, Revision, Thread, diffs
 from mxbrowse.model.notes import Note, Trust
-from mxbrowse.threads import comments, discussions, timeline
+from mxbrowse.threads import comments, discussions, subjects, timeline
 from mxbrowse.threads.duplicates import age, duplicates
 
 _KIND_ORDER = ("pr", "issue", "discussion", "commit", "patch", "mail")
@@ -25,7 +25,7 @@ def build(home: str, notes: Sequence[Note]) -> Thread:
     ]
     if len(events) > 1:
         events = timeline.ordered(comments.fold(events, notes), notes)
-    events = discussions.number(events)
+    events = discussions.number(subjects.with_changes(events, notes))
     # Replies from people have no say in what a thread is, unless there is nothing else.
     own = [note for note in kept if note.reading.home or note.reading.series] or kept
     main = principal(own)

@@ -3,10 +3,10 @@
 import sqlite3
 
 from mxbrowse.index.database import EACH
-from mxbrowse.index.tables import links, listing, tallies, terms, versions
+from mxbrowse.index.tables import attention, links, listing, parties, tallies, terms, versions
 from mxbrowse.index.tables.part import Built, Rows
 
-_PARTS = (listing.PART, tallies.PART, terms.PART, links.PART, versions.PART)
+_PARTS = (listing.PART, tallies.PART, terms.PART, parties.PART, attention.PART, links.PART, versions.PART)
 SCHEMA = "".join(part.schema for part in _PARTS)
 
 

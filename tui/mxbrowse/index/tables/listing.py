@@ -14,7 +14,6 @@ from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
 from mxbrowse.model import Summary, keys
-from mxbrowse.threads import discussions
 
 _SCHEMA = """
 -- `short` is the key as the mail spells it. Where threads on two hosts share one, `key` is the home of the later.
@@ -23,7 +22,7 @@ _SCHEMA = """
 CREATE TABLE threads (
     id INTEGER PRIMARY KEY, key TEXT, short TEXT COLLATE NOCASE, kind TEXT, repo TEXT, number INTEGER, stated TEXT,
     state TEXT, superseded INTEGER, created INTEGER, updated INTEGER, messages INTEGER, duplicates INTEGER,
-    unreadable INTEGER, misread INTEGER, comments INTEGER, truncated INTEGER, unanswered INTEGER, mirrored INTEGER,
+    unreadable INTEGER, misread INTEGER, comments INTEGER, truncated INTEGER, mirrored INTEGER,
     digest INTEGER, title TEXT
 );
 CREATE INDEX threads_by_activity ON threads (updated DESC, number DESC, key, kind);
@@ -57,7 +56,6 @@ class _Row(NamedTuple):
     misread: int
     comments: int
     truncated: bool
-    unanswered: bool
     mirrored: bool
     digest: int
     title: str
@@ -89,7 +87,6 @@ def _add(built: Built, rows: Rows) -> None:
     if thread.messages < len(notes):
         origins = {mail.origin for mail in thread.mails if not mail.duplicate}
         kept = [note for note in notes if note.origin in origins]
-    groups = discussions.grouped(thread.events).values()
     row = _Row(
         id=id,
         key=thread.key,
@@ -108,7 +105,6 @@ def _add(built: Built, rows: Rows) -> None:
         misread=sum([note.misread for note in kept]),
         comments=sum([event.kind in _SAID or (event.kind == "mail" and event.body != "") for event in thread.events]),
         truncated=any(event.truncated for event in thread.events),
-        unanswered=any(discussions.awaits_author(thread, group) for group in groups),
         mirrored=any(note.reading.mirrored for note in notes),
         digest=hash(frozenset([note.digest for note in notes])),
         title=thread.title,
@@ -120,8 +116,8 @@ def _add(built: Built, rows: Rows) -> None:
     seen = [mail.mark for mail in thread.mails if mail.seen]
     rows["marks"].append((id, array("q", own).tobytes(), array("q", others).tobytes(), array("q", seen).tobytes()))
     paths = {path: 0 for note in notes for path in note.reading.paths}
-    if groups:
-        paths |= Counter([event.path for event in thread.events if event.path])
+    if discussed := [event.path for event in thread.events if event.path]:
+        paths |= Counter(discussed)
     rows["paths"] += [(id, path, comments) for path, comments in paths.items()]
 
 
