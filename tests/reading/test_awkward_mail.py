@@ -172,3 +172,68 @@ def test_of_pipermails_scrubbed_parts_only_the_links_to_files_stay(threads_of):
 def test_a_forges_other_mail_loses_its_footer_too(threads_of, sender, footer):
     (thread,) = threads_of(mail(f"The build failed.\n\n-- \n{footer}", sender=sender))
     assert (thread.kind, thread.events[0].body) == ("mail", "The build failed.")
+
+
+@pytest.mark.parametrize(
+    "kind", ["text", "TEXT; charset=utf-8", "; charset=utf-8", "plain", "text/plain charset=utf-8"]
+)
+def test_a_type_that_is_none_means_text(kind):
+    for raw in (mail("Grüße", Content_Type=kind), multipart([(f"Content-Type: {kind}", "Grüße")])):
+        assert (parse(raw).text.strip(), parse(raw).attachments) == ("Grüße", ())
+
+
+@pytest.mark.parametrize(
+    "stated", ["boundary*=\"ansi-x3.4-1968''edge\"", "boundary*=''%65dge", "boundary*0=ed; boundary*1=ge"]
+)
+def test_an_encoded_boundary(stated):
+    assert parse(mail("--edge\n\nHello.\n--edge--", Content_Type=f"multipart/mixed; {stated}")).text == "Hello."
+
+
+@pytest.mark.parametrize("text", ["All green.", "Green", "The result is: green\n\nMore."])
+@pytest.mark.parametrize("head", ["", "Content-Type: text/plain\n"])
+def test_a_part_with_no_blank_line_before_its_text(head, text):
+    assert parse(mail(f"--edge\n{head}{text}\n--edge--", Content_Type="multipart/mixed; boundary=edge")).text == text
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["=?utf-8?B?QsM=?=\n =?UTF-8?B?vHJv?=", "=?utf-8?q?B=C3?= =?utf-8?q?=BCro?=", "=?utf-8?q?B=C3?==?utf-8?b?vHJv?="],
+)
+def test_a_character_split_over_two_encoded_words(words):
+    named = f'Content-Type: application/pdf; name="{words}"', "PDF"
+    message = parse(multipart([("", "Hello"), named], subject=f"The {words} plan", sender=f"{words} <a@example.org>"))
+    assert (message.subject, message.name, message.attachments[0].name) == ("The Büro plan", "Büro", "Büro")
+
+
+def test_mending_a_subject_does_not_change_a_made_up_id():
+    split, garbled = (
+        mail(subject=s, Message_ID=None) for s in ("=?utf-8?q?B=C3?= =?utf-8?q?=BCro?=", "B\ufffd\ufffdro")
+    )
+    assert parse(split).id == parse(garbled).id
+
+
+def test_decomposed_names_are_composed():
+    raw = multipart(
+        [("", "Hi"), ("Content-Type: image/png; name*=utf-8''Bu%CC%88ro.png", "")], sender="Zoe\u0308 <z@a>"
+    )
+    assert (parse(raw).name, parse(raw).attachments[0].name) == ("Zo\xeb", "B\xfcro.png")
+
+
+@pytest.mark.parametrize(
+    ("header", "rest", "parents"),
+    [
+        ('Message from Ben <ben@example.org>\n of "Mon, 4 Mar 2024." <a@example.org>', {}, ("a@example.org",)),
+        ("Ben <ben@example.org>'s message of Monday <a@example.org>", {}, ("a@example.org",)),
+        ("<a@example.org>; from ben@example.org on Monday", {}, ("a@example.org",)),
+        ("<a@example.org> from Ben <ben@example.org>", {}, ("a@example.org",)),
+        ("<a@example.org> (Ben's message of Monday)", {}, ("a@example.org",)),
+        ("<ben@example.org> <a@example.org>", {"References": "<a@example.org>"}, ("a@example.org",)),
+        ("<ben@example.org>", {"To": "Ben <ben@example.org>", "References": "<a@example.org>"}, ("a@example.org",)),
+        ("<a@example.org>", {"To": "ada@example.org"}, ("a@example.org",)),
+        ("a@example.org", {}, ("a@example.org",)),
+        ("Message from Ben <ben@example.org> of Monday", {}, ()),
+        ("Message from ben@example.org of Monday", {}, ()),
+    ],
+)
+def test_an_address_in_in_reply_to_is_no_parent(header, rest, parents):
+    assert parse(mail(In_Reply_To=header, **rest)).parents == parents

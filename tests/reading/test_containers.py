@@ -161,3 +161,24 @@ def test_what_is_no_mail_is_refused(write, read, content, cause):
 @pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
 def test_other_systems_line_ends(write, read, line_end):
     assert read(write(MBOX.replace(b"\n", line_end))) == EXPECTED
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "separator",
+    [
+        "From ",
+        "From  ",
+        "From MAILER-DAEMON",
+        "From a@example.org 2024-03-04 08:00",
+        "From a Mon, 4 Mar 2024 08:00:00 GMT",
+    ],
+)
+def test_separators_without_the_usual_date(write, read, separator, line_end):
+    assert read(write("".join(f"{separator}\n{text}\n" for text in MAILS).replace("\n", line_end))) == EXPECTED
+
+
+@pytest.mark.parametrize("prose", ["From \nNote: none", "From Ada\nSubject: x", "\nFrom Ada with love\nSubject: x"])
+def test_prose_is_no_undated_separator(write, read, prose):
+    text = f"Hello.\n{prose}"
+    assert read(write(f"From \n{mail(text)}")) == [("Hello", text)]

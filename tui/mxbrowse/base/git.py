@@ -3,8 +3,10 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from mxbrowse.base.errors import ArchiveError, reason
@@ -30,22 +32,11 @@ def run(folder: str, *arguments: str, given: bytes = b"", check: bool = True) ->
 @contextmanager
 def output(folder: str, *arguments: str, given: bytes = b"", check: bool = True) -> Iterator[IO[bytes]]:
     """What git prints, as it comes. With `check`, its failure is an ArchiveError; so read to the end."""
-    inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     # Files, since a pipe that nobody empties would stall git.
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
         stdin.write(given)
         stdin.seek(0)
-        try:
-            process = subprocess.Popen(
-                ["git", "-c", "core.quotePath=false", *arguments],
-                cwd=folder,
-                env=inherited | _ENVIRONMENT,
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-            )
-        except OSError as error:
-            raise ArchiveError(f"{folder}: cannot run git: {reason(error)}") from None
+        process = _start(folder, arguments, stdin, stderr)
         with process:
             assert process.stdout
             try:
@@ -57,3 +48,63 @@ def output(folder: str, *arguments: str, given: bytes = b"", check: bool = True)
             stderr.seek(0)
             said = one_line(stderr.readline().decode(errors="replace")).removeprefix("fatal: ")
             raise ArchiveError(f"{folder}: {said.partition(' (or any')[0] or 'git failed'}")
+
+
+class Objects:
+    """Reads objects by their hashes. Starting git takes as long as reading fifty, so it stays until this is dropped."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stop: Callable[[], object] = lambda: None
+
+    def read(self, id: str, wanted: Callable[[int], int] | None = None) -> tuple[int, bytes] | None:
+        """An object's size, and all its bytes or as many as are `wanted` at that size. None if it is not there."""
+        with self._lock:
+            # A git that has run for long may be in a folder that was since replaced, so a new one is asked too.
+            return self._ask(id, wanted) or self._ask(id, wanted)
+
+    def _ask(self, id: str, wanted: Callable[[int], int] | None) -> tuple[int, bytes] | None:
+        process, self._process = self._process, None  # it is kept only if it gives a whole answer
+        if process is None:
+            process = _start(self._folder, ("cat-file", "--batch"), subprocess.PIPE, subprocess.DEVNULL)
+            self._stop = weakref.finalize(self, _stop, process)
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(f"{id}\n".encode())
+            process.stdin.flush()
+            _, _, stated = process.stdout.readline().split()
+            size = int(stated)
+            length = wanted(size) if wanted else size
+            data = process.stdout.read(length)
+            if length == size and process.stdout.read(1) == b"\n":
+                self._process = process
+            return (size, data) if len(data) == length else None
+        except (OSError, ValueError):  # it has ended, or says that the object is missing
+            return None
+        finally:
+            if self._process is None:
+                self._stop()
+
+
+def _start(
+    folder: str, arguments: Sequence[str], stdin: IO[bytes] | int, stderr: IO[bytes] | int
+) -> "subprocess.Popen[bytes]":
+    inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        return subprocess.Popen(
+            ["git", "-c", "core.quotePath=false", *arguments],
+            cwd=folder,
+            env=inherited | _ENVIRONMENT,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+    except OSError as error:
+        raise ArchiveError(f"{folder}: cannot run git: {reason(error)}") from None
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:
+        process.kill()

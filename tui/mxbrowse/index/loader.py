@@ -27,15 +27,18 @@ def extents(
     origins: Iterable[Origin], source_of: Sources, *, whole: bool = False
 ) -> Iterator[tuple[Origin, Store, bytes]]:
     """Of a message past the size limit only the start is read, unless it is wanted `whole`."""
-    for id, group in groupby(origins, lambda origin: origin.source):
-        source = source_of(id)
+    for id, found in groupby(origins, lambda origin: origin.source):
+        source, group = source_of(id), list(found)
+        store = STORES[source.form]
         try:
             with open(source.file, "rb") as file:
-                for origin in group:
-                    data = sources.load(file, origin.start, origin.size)
+                wanted = [(origin.start, origin.size) for origin in group]
+                for origin, extent, (_, _, data) in zip(group, wanted, store.contents(file, wanted), strict=True):
                     if crc32(data) != origin.checksum:
                         raise ChangedError(f"{source.name}: changed since it was read")
-                    yield origin, STORES[source.form], data + file.read(origin.size - len(data)) if whole else data
+                    if whole and len(data) < origin.size:
+                        ((_, _, data),) = store.contents(file, [extent], whole=True)
+                    yield origin, store, data
         except OSError as error:
             raise ChangedError(f"{source.name}: {reason(error)}") from None
 

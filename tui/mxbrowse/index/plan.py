@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from mxbrowse.index.database import Remarks, encode
 from mxbrowse.index.scan import Span, checksum
 from mxbrowse.index.stores import STORES
 from mxbrowse.index.writer import Writer
-from mxbrowse.sources import Source, mbox, sniff
+from mxbrowse.sources import Source, inbox, mbox, sniff
 from mxbrowse.sources.survey import Found, stamp
 from mxbrowse.sources.unpack import Unpacker
 
@@ -26,9 +27,9 @@ class Plan:
     def __init__(self, db: sqlite3.Connection, build: Path, found: Sequence[Found]) -> None:
         self._db, self._build = db, build
         known = dict(db.execute("SELECT path, stamp FROM files"))
-        self._changed = [file for file in found if known.pop(os.fsencode(file.path), None) != file.stamp]
+        self._changed = [file for file in found if known.pop(os.fsencode(file.path), None) != file.version]
         self._gone: list[bytes] = list(known)
-        self._kept = {file.path: self._unchanged_start(file) for file in self._changed}
+        self._kept = {file.path: self._unchanged_start(file) for file in self._changed if not file.epochs}
 
     def __bool__(self) -> bool:
         return bool(self._changed or self._gone)
@@ -36,7 +37,7 @@ class Plan:
     def keeps_most(self) -> bool:
         """Whether mending the index is less work than starting again."""
         lost = -sum(self._kept.values())
-        for path in [*self._gone, *(os.fsencode(file.path) for file in self._changed)]:
+        for path in [*self._gone, *map(os.fsencode, self._kept)]:
             sql = "SELECT total(end - start) FROM spans WHERE source IN (SELECT id FROM sources WHERE path = ?)"
             lost += self._db.execute(sql, (path,)).fetchone()[0]
         return bool(2 * lost <= self._db.execute("SELECT total(end - start) FROM spans").fetchone()[0])
@@ -67,9 +68,9 @@ class Plan:
         for path in self._gone:
             self._forget(writer, path)
         for found in self._changed:
-            path, kept = os.fsencode(found.path), self._kept[found.path]
+            path = os.fsencode(found.path)
             try:
-                remarks = self._extend(writer, path, kept) if kept else self._add(writer, found, spool)
+                remarks = self._take_in(writer, found, spool)
             except OSError as error:
                 if error.filename not in (found.path, path):
                     raise  # the cache is at fault, and not this file
@@ -82,7 +83,7 @@ class Plan:
             if found.named and remarks.skipped and not self._sources(path):
                 raise ArchiveError(": ".join(remarks.skipped[0]))
             said = encode(remarks) if remarks.skipped or remarks.warnings else None
-            self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, found.stamp, said))
+            self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, found.version, said))
         self._sweep(spool)
         return refusals
 
@@ -94,7 +95,7 @@ class Plan:
                 copy.unlink()
 
     def _sources(self, path: bytes) -> list[tuple[int, Source]]:
-        rows = self._db.execute("SELECT id, name, file, form FROM sources WHERE path = ?", (path,))
+        rows = self._db.execute("SELECT id, name, file, form FROM sources WHERE path = ? ORDER BY id", (path,))
         return [(id, database.source(self._build, *rest)) for id, *rest in rows]
 
     def _forget(self, writer: Writer, path: bytes) -> None:
@@ -102,6 +103,34 @@ class Plan:
             writer.remove(id, 0)
         self._db.execute("DELETE FROM sources WHERE path = ?", (path,))
         self._db.execute("DELETE FROM files WHERE path = ?", (path,))
+
+    def _take_in(self, writer: Writer, found: Found, spool: Path) -> Remarks:
+        if found.epochs:
+            return self._revise(writer, found, spool)
+        kept = self._kept[found.path]
+        return self._extend(writer, os.fsencode(found.path), kept) if kept else self._add(writer, found, spool)
+
+    def _revise(self, writer: Writer, found: Found, spool: Path) -> Remarks:
+        """Bring the manifests of a public-inbox up to date. Each is a source of one span."""
+        path = os.fsencode(found.path)
+        if any(source.form != "inbox" for _, source in self._sources(path)):  # a file was here before
+            self._forget(writer, path)
+        known = {}
+        for id, source in self._sources(path):
+            with open(source.file, "rb") as file:
+                known[id] = inbox.manifest(file)
+        dropped, written = inbox.revise(found.epochs, known)
+        for id in dropped:
+            writer.remove(id, 0)
+            self._db.execute("DELETE FROM sources WHERE id = ?", (id,))
+        spool.mkdir(exist_ok=True)
+        for manifest in written:
+            with tempfile.NamedTemporaryFile(dir=spool, delete=False) as copy:
+                copy.write(encode(manifest))
+            id = self._enter_source(path, Source(one_line(found.path), os.fsencode(copy.name), "inbox"))
+            if manifest.size:
+                self._db.execute("INSERT INTO spans VALUES (?, 0, ?, NULL, 0)", (id, manifest.size))
+        return Remarks([], [])
 
     def _extend(self, writer: Writer, path: bytes, kept: int) -> Remarks:
         ((id, source),) = self._sources(path)
@@ -113,17 +142,21 @@ class Plan:
         self._forget(writer, path)
         unpacker = Unpacker(str(spool), STORES)
         unpacker.add(one_line(found.path), found.path)
-        if found.boxed and not unpacker.sources:
-            unpacker.sources, unpacker.skipped = [Source(one_line(found.path), path, "mail")], []
+        if found.filed and len(unpacker.sources) <= 1:
+            file = unpacker.sources[0].file if unpacker.sources else path
+            unpacker.sources, unpacker.skipped = [Source(one_line(found.path), file, found.filed)], []
         warnings = []
         for source in unpacker.sources:
-            spooled = None if source.file == path else stamp(os.stat(source.file))
-            row = self._db.execute(
-                "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)",
-                (path, source.name, os.path.basename(source.file) if spooled else path, source.form, spooled),
-            )
-            warnings += self._enter_spans(row.lastrowid or 0, source, 0)
+            warnings += self._enter_spans(self._enter_source(path, source), source, 0)
         return Remarks(unpacker.skipped, unpacker.warnings or warnings)
+
+    def _enter_source(self, path: bytes, source: Source) -> int:
+        spooled = None if source.file == path else stamp(os.stat(source.file))
+        row = self._db.execute(
+            "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)",
+            (path, source.name, os.path.basename(source.file) if spooled else path, source.form, spooled),
+        )
+        return row.lastrowid or 0
 
     def _enter_spans(self, id: int, source: Source, start: int) -> list[str]:
         """Returns a warning for an mbox that looks cut off."""
@@ -147,7 +180,7 @@ def jobs(db: sqlite3.Connection, build: Path) -> list[list[Span]]:
     """The spans that wait, newest first as far as files' times and offsets tell, gathered into jobs of some size."""
     rows = db.execute(
         "SELECT id, name, file, form, start, end FROM spans JOIN sources ON source = id JOIN files USING (path) "
-        "WHERE checksum IS NULL ORDER BY CAST(stamp AS INTEGER) / 60000000000 DESC, name DESC, start DESC"
+        "WHERE checksum IS NULL ORDER BY CAST(stamp AS INTEGER) / 60000000000 DESC, name DESC, id DESC, start DESC"
     )
     gathered: list[list[Span]] = [[]]
     room = _FIRST_JOB

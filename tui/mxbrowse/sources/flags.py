@@ -1,16 +1,23 @@
 """Reads what a mail program noted of a message: whether it was seen, and whether it was deleted."""
 
+import os
 import re
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.model import Message
 from mxbrowse.sources.headers import Headers, first
+
+Filing = Literal["seen", "unseen", "deleted"]
 
 HEADERS = frozenset(
     {"status", "x-status", "x-mozilla-status", "x-mozilla-status2", "x-evolution", "x-gmail-labels", "x-imap"}
 )
+_MAILDIR_LETTERS = pattern(r"[:!;]2,([A-Za-z]*)$")
 _PLACEHOLDER = "DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA"
 _MOZILLA_READ, _MOZILLA_EXPUNGED, _MOZILLA_DELETED_ON_SERVER = 0x1, 0x8, 0x200000
 _EVOLUTION_DELETED, _EVOLUTION_SEEN = 0x2, 0x10
@@ -55,10 +62,30 @@ def _letters(value: str) -> str:
     return value if re.fullmatch(r"[ADFNORTU$ \t]*", value) else ""
 
 
-def in_maildir_name(name: str) -> Flags:
+def in_maildir_name(name: str) -> Filing | None:
     """`:2,` comes before the letters; where a file system has no colon, `!` or `;` stands for it."""
-    found = re.search(r"[:!;]2,([A-Za-z]*)$", name)
-    return Flags("S" in found[1], "T" in found[1]) if found else Flags()
+    found = _MAILDIR_LETTERS.search(name)
+    if not found:
+        return None
+    return "deleted" if "T" in found[1] else "seen" if "S" in found[1] else "unseen"
+
+
+def in_mh_folder(names: Collection[str], sequences: bytes) -> dict[str, Filing]:
+    """A message's name is its number, with `,` or `#` before it once it is removed. A sequence lists the unseen."""
+    listed = b" ".join(re.findall(rb"(?im)^unseen:(.*(?:\n[ \t].*)*)", sequences))
+    ranges = [(int(low), int(high or low)) for low, high in re.findall(rb"(\d{1,18})(?:-(\d{1,18}))?", listed)]
+    numbered = sorted((int(name), name) for name in names if name.isdecimal())
+    filed: dict[str, Filing] = {name: "seen" for _, name in numbered}
+    for low, high in ranges:
+        within = numbered[bisect_left(numbered, (low,)) : bisect_left(numbered, (high + 1,))]
+        filed |= {name: "unseen" for _, name in within}
+    return filed | {name: "deleted" for name in names if name[0] in ",#" and name[1:].isdecimal()}
+
+
+def as_headers(labels: Collection[str | bytes]) -> bytes:
+    """The labels of a message in a Babyl file, as an mbox would hold them."""
+    names = {os.fsdecode(label) for label in labels}
+    return b"Status: %b\nX-Status: %b\n" % (b"O" if "unseen" in names else b"RO", b"D" if "deleted" in names else b"")
 
 
 def in_property_list(plist: bytes) -> Flags | None:

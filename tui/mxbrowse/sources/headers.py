@@ -21,7 +21,10 @@ _USUAL_DATE = re.compile(r"(\w{3}, +\d\d? \w{3} \d{4}) ([01]\d|2[0-3]):([0-5]\d)
 _RECEIVED = re.compile(rb"^Received:.*(?:\n[ \t].*)*", re.M)
 _PIPERMAIL_ADDRESS = re.compile(r"(\S+) at (\S+)")
 # "Message from Ada <ada@example.org> of ...", or "Ada <ada@example.org>'s message of ..."
-_NAMED_WRITER = pattern(r"\bfrom [^<>]{0,200}<[^<>]{1,300}>(?= +(?:of|on|dated)\b)|<[^<>]{1,300}>'s\b", re.I)
+_NAMED_WRITER = pattern(
+    r"\bfrom (?:[^<>]{0,200}<[^<>]{1,300}>|[^<>\s]{1,300})(?= +(?:of|on|dated)\b)|<[^<>]{1,300}>'s\b", re.I
+)
+_ADDRESS = pattern(r"[^\s<>,;]+")
 _WORD = rb"=\?([\w.:-]{1,40})\?([BbQq])\?([^?\s]*+)\?="
 _FIRST_DAY = datetime(1970, 1, 2, tzinfo=UTC)  # the 1970 placeholder, in any zone, falls before this
 _LAST_DAY = datetime(9999, 1, 1, tzinfo=UTC)  # later dates overflow when they are moved to another zone
@@ -123,7 +126,7 @@ def _replied_to(headers: Headers, references: list[str]) -> list[str]:
     opens = value.startswith("<")
     found = ids(_NAMED_WRITER.sub("", value) if " " in value else value)[: limits.REFERENCES]
     recipients = f"{first(headers, 'to')},{first(headers, 'cc')}"
-    found = [id for id in found if id not in recipients]
+    found = [id for id in found if id not in recipients or id not in _ADDRESS.findall(recipients)]
     cited = [id for id in found if id in references[:1]]
     return cited or (found[:1] if opens else found[-1:])
 

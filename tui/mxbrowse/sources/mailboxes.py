@@ -1,4 +1,4 @@
-"""The stores of mail: one message in a file, Apple's wrapping of one, and the mbox."""
+"""The stores of mail: one message in a file, and the mbox."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from typing import BinaryIO
 from mxbrowse.base import limits
 from mxbrowse.model import Message
 from mxbrowse.sources import mbox, mime
-from mxbrowse.sources.store import Store
+from mxbrowse.sources.flags import Filing, Flags
+from mxbrowse.sources.store import Extent, Store
 
 _MBOX = re.compile(rb"From [^\n]{0,400}\n(?:%b|>From )|From [^\n]{0,300}?%b" % (mbox.HEADER, mbox.CTIME))
 _HEADER_BLOCK = re.compile(rb"(?:%b.*\n?(?:[ \t]+\S.*\n?)*+)++" % mbox.HEADER)
 _MAIL_HEADER = re.compile(rb"^(from|to|date|subject|message-id|received|return-path|mime-version):", re.I | re.M)
-_BYTE_COUNT = re.compile(rb"\d{1,12}[ \t\r]*\n")
 
 
 class MailFile(Store):
@@ -32,15 +32,25 @@ class MailFile(Store):
         return self._parser.parse(raw, separator)
 
 
-class Emlx(MailFile):
+class FiledMail(MailFile):
+    """A message whose folder keeps its flags. Those outrank any that an earlier folder left in its headers."""
+
+    def __init__(self, parser: mime.Parser, filing: Filing) -> None:
+        super().__init__(parser)
+        self._flags = Flags(seen=filing == "seen", deleted=filing == "deleted")
+
     def recognises(self, head: bytes) -> bool:
-        count = _BYTE_COUNT.match(head)
-        return count is not None and super().recognises(head[count.end() :])
+        """Never: it is known by where it lies."""
+        return False
 
     def original(self, data: bytes) -> tuple[bytes, bytes]:
-        _, data = super().original(data)
-        length, _, rest = data.partition(b"\n")
-        return b"", rest[: int(length)] if length.strip().isdigit() else data
+        """Some programs that deliver mail leave an mbox's separator on it."""
+        _, raw = super().original(data)
+        separator, _, rest = raw.partition(b"\n") if raw.startswith(b"From ") else (b"", b"", raw)
+        return separator.rstrip(), rest
+
+    def messages(self, data: bytes, size: int) -> list[tuple[Message, bytes]]:
+        return self._flags.on(super().messages(data, size))
 
 
 class Mbox(MailFile):
@@ -55,7 +65,7 @@ class Mbox(MailFile):
             mbox.GIT_DATE in head.partition(b"\n")[0]
         )
 
-    def extents(self, file: BinaryIO, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def extents(self, file: BinaryIO, start: int, end: int) -> Iterator[Extent]:
         starts = sorted({start, *mbox.starts(file, start, end, git_dates=self._git_dates)})
         return ((first, after - first) for first, after in zip(starts, [*starts[1:], end], strict=True))
 

@@ -18,6 +18,7 @@ Role = Literal["text", "alternative", "attachment", "enclosed"]
 
 PATCH_NAMES = (".patch", ".diff")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+_DETACHED_ALTERNATIVE = ("attachment.html", "text/html")  # as list archives export it
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 
 
@@ -108,8 +109,12 @@ def leaves(part: Part, depth: int = 0, role: Role = "text") -> Iterator[tuple[Pa
         for child in part.children:
             yield from leaves(child, depth + 1, role if child is chosen else "alternative")
     elif type.startswith("multipart/"):
+        after_text = bool(part.children) and part.children[0].content_type == "text/plain"
         for child in part.children:
-            yield from leaves(child, depth + 1, role)
+            if after_text and (child.filename, child.content_type) == _DETACHED_ALTERNATIVE:
+                yield child, "alternative"
+            else:
+                yield from leaves(child, depth + 1, role)
     elif part.is_message and part.children and not part.filename.lower().endswith(PATCH_NAMES):
         yield part, "enclosed"
         yield from leaves(part.children[0], depth + 1, role)

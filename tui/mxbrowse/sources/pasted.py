@@ -8,7 +8,7 @@ from mxbrowse.base.text import clean, short_hash, squeeze, trim
 from mxbrowse.model import Message
 from mxbrowse.snippets import page
 from mxbrowse.sources.mime import decode
-from mxbrowse.sources.store import Store
+from mxbrowse.sources.store import Extent, Store
 
 _LINE = re.compile(rb"^[ \t]*+\S.*", re.M)
 _TRAILER = re.compile(rb"^(?:Signed-off-by|Co-authored-by): ", re.M | re.I)
@@ -32,7 +32,7 @@ class DigestPage(Store):
     def recognises(self, head: bytes) -> bool:
         return _is_text(head) and self._page.recognises(head)
 
-    def extents(self, file: BinaryIO, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def extents(self, file: BinaryIO, start: int, end: int) -> Iterator[Extent]:
         file.seek(start)
         return ((start + first, after - first) for first, after in self._page.split(file.read(end - start)))
 

@@ -2,19 +2,30 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import short_hash
-from mxbrowse.sources import Stores, sniff
+from mxbrowse.sources import Stores, apple, flags, repositories, sniff
+from mxbrowse.sources.flags import Filing
+
+_SEQUENCES = ".mh_sequences"
 
 
 class Found(NamedTuple):
     path: str
     stamp: str
     named: bool  # given by the user, so it has to be mail; a file in a folder may be skipped
-    boxed: bool = False  # a message of a Maildir or MH folder, whatever it looks like
+    filed: Filing | None = None  # as a message of a Maildir or MH folder, whatever it looks like
+    beside: str = ""  # changes with what other files say of it
+    epochs: tuple[str, ...] = ()  # of a public-inbox, whose `path` is the first
+
+    @property
+    def version(self) -> str:
+        return self.stamp + self.beside
 
 
 def stamp(status: os.stat_result) -> str:
@@ -24,7 +35,7 @@ def stamp(status: os.stat_result) -> str:
 
 def signature(found: Sequence[Found]) -> str:
     """Changes when any of the files does."""
-    return short_hash(repr([file[:2] for file in found]))
+    return short_hash(repr([(file.path, file.version) for file in found]))
 
 
 def check(path: str, stores: Stores) -> None:
@@ -42,7 +53,7 @@ def check(path: str, stores: Stores) -> None:
 
 
 def survey(paths: Sequence[str], ignored: str) -> list[Found]:
-    """Every file of an archive, once, in a fixed order. The folder `ignored` is not entered."""
+    """Every file and inbox of an archive, once, in a fixed order. The folder `ignored` is not entered."""
     found: dict[str, Found] = {}
     for path in paths:
         try:
@@ -52,20 +63,33 @@ def survey(paths: Sequence[str], ignored: str) -> list[Found]:
         if stat.S_ISDIR(status.st_mode):
             found = {file.path: file for file in _walk(path, ignored)} | found
         else:
-            found[path] = Found(path, stamp(status), named=True)
-    return sorted(found.values())
+            found[path] = _file(path, status, None)._replace(named=True)
+    inboxes = repositories.inboxes([file.path for file in found.values() if file.epochs])
+    files = [file for file in found.values() if not file.epochs]
+    return sorted([*files, *(_inbox(epochs, named=epochs[0] in paths) for epochs in inboxes)])
 
 
 def _walk(top: str, ignored: str) -> Iterator[Found]:
     unlisted: list[OSError] = []
-    maildirs: dict[str, set[str]] = {}
+    maildirs: set[str] = set()
     for folder, subfolders, names in os.walk(top, onerror=unlisted.append):
-        subfolders[:] = [name for name in subfolders if name != ".git" and os.path.join(folder, name) != ignored]
-        if {"cur", "new", "tmp"} <= set(subfolders):
-            subfolders.remove("tmp")  # deliveries that are still being written
-            keys = _keys("Maildir", folder)
-            maildirs |= {os.path.join(folder, "cur"): keys, os.path.join(folder, "new"): keys}
-        boxed = _keys("MH", folder) if ".mh_sequences" in names else maildirs.get(folder, set())
+        entries = {*subfolders, *names}
+        if repositories.is_bare(entries) or repositories.is_checkout(folder, entries):
+            subfolders.clear()
+            yield Found(folder, "", named=False, epochs=(folder,))
+            continue
+        if "git" in subfolders and not entries.isdisjoint(("inbox.lock", "all.git")):
+            subfolders[:] = ["git"]  # the rest is the inbox's own index
+            continue
+        subfolders[:] = [name for name in subfolders if _is_entered(os.path.join(folder, name), ignored)]
+        if "cur" in subfolders and "new" in subfolders:
+            subfolders[:] = [name for name in subfolders if name != "tmp"]  # deliveries that are still being written
+            maildirs |= {os.path.join(folder, "cur"), os.path.join(folder, "new")}
+        filed: dict[str, Filing] = {}
+        if _SEQUENCES in entries:
+            filed = flags.in_mh_folder(names, _read(os.path.join(folder, _SEQUENCES)))
+        elif folder in maildirs:
+            filed = {name: flags.in_maildir_name(name) or "unseen" for name in names if not name.startswith(".")}
         for name in names:
             path = os.path.join(folder, name)
             try:
@@ -73,17 +97,38 @@ def _walk(top: str, ignored: str) -> Iterator[Found]:
             except OSError:
                 yield Found(path, "", named=False)  # reading it will name the cause
                 continue
-            if stat.S_ISREG(status.st_mode) and name != ".mh_sequences":
-                yield Found(path, stamp(status), named=False, boxed=name.partition(":")[0] in boxed)
+            if stat.S_ISREG(status.st_mode) and name != _SEQUENCES:
+                yield _file(path, status, filed.get(name))
     yield from (Found(error.filename, "", named=False) for error in unlisted)
 
 
-def _keys(kind: str, folder: str) -> set[str]:
-    """The names of a mailbox's messages. They are then read as files, so that each is cached by its own stamp."""
-    import mailbox
+def _is_entered(folder: str, ignored: str) -> bool:
+    return os.path.basename(folder) != ".git" and folder != ignored and not apple.holds_attachments(folder)
 
+
+def _read(path: str) -> bytes:
     try:
-        box = mailbox.Maildir(folder, create=False) if kind == "Maildir" else mailbox.MH(folder, create=False)
-        return {str(key) for key in box.iterkeys()}
-    except (OSError, mailbox.Error):
-        return set()
+        return Path(path).read_bytes()
+    except OSError:
+        return b""
+
+
+def _file(path: str, status: os.stat_result, filed: Filing | None) -> Found:
+    beside = _stamps(apple.attached_files(path).values()) if path.endswith(apple.PARTIAL) else filed or ""
+    return Found(path, stamp(status), False, filed, beside)
+
+
+def _inbox(epochs: tuple[str, ...], *, named: bool) -> Found:
+    return Found(
+        epochs[0], _stamps(path for epoch in epochs for path in repositories.references(epoch)), named, epochs=epochs
+    )
+
+
+def _stamps(paths: Iterable[Path]) -> str:
+    """One stamp for several files. It begins, as any does, with the time of the last change."""
+    statuses = {}
+    for path in paths:
+        with suppress(OSError):
+            statuses[str(path)] = path.stat()
+    latest = max((status.st_mtime_ns for status in statuses.values()), default=0)
+    return f"{latest}:{short_hash(repr([(path, stamp(status)) for path, status in statuses.items()]))}"

@@ -12,7 +12,6 @@ from mxbrowse.sources.headers import with_whole_words
 
 # It takes quadratic time over a header's parameters.
 _PARAMETER_CHARS = 4000
-_MESSAGES = ("message/rfc822", "message/global")
 
 
 class TolerantPart(NamedTuple):
@@ -35,9 +34,14 @@ class Node(email.message.Message):
         super().attach(payload)
 
     def get_content_maintype(self) -> str:
-        """The parser would take a delivery report, or a fragment, for an enclosed message."""
+        """The parser looks for headers in every `message/` part: a delivery report too, and one that is encoded."""
         stated = super().get_content_maintype()
-        return "application" if stated == "message" and self.get_content_type() not in _MESSAGES else stated
+        encoded = self.get("content-transfer-encoding", "").strip().lower() in ("base64", "quoted-printable")
+        return "application" if stated == "message" and (encoded or not self.is_message) else stated
+
+    @property
+    def is_message(self) -> bool:
+        return self.get_content_type() in ("message/rfc822", "message/global")
 
     @property
     def children(self) -> list["Node"]:
@@ -60,21 +64,24 @@ def parse(raw: bytes) -> Node:
 
 
 def tree(raw: bytes) -> TolerantPart:
-    return _part(parse(raw))
+    return _part(parse(raw), 0)
 
 
-def _part(node: Node) -> TolerantPart:
+def _part(node: Node, depth: int) -> TolerantPart:
     """Headers are left to the fast parser, so that they read the same in either tree."""
+    nesting.check_depth(depth)
     head = b"".join(_POLICY.fold_binary(name, value) for name, value in node.raw_items())
     said = parse_email_tree(with_whole_words(head) + b"\n", mode="lazy")
-    is_message = node.get_content_type() in _MESSAGES and bool(node.children)
-    content = node.children[0].as_bytes() if is_message else cast(bytes | None, node.get_payload(decode=True))
+    children, content = node.children, cast(bytes | None, node.get_payload(decode=True))
+    if node.is_message:
+        children = children or [parse(content or b"")]
+        content = content or children[0].as_bytes()
     return TolerantPart(
-        "message/rfc822" if is_message else said.content_type,
+        "message/rfc822" if node.is_message else said.content_type,
         said.headers,
         said.filename,
         said.disposition,
-        is_message,
+        node.is_message,
         content,
-        [_part(child) for child in node.children],
+        [_part(child, depth + 1) for child in children],
     )
