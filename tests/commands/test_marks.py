@@ -214,3 +214,13 @@ def test_format_1_marks_wait_for_their_mail(store, write, open_archive):
     write(mbox(*ABOVE), "box/2")
     archive.update()
     assert marks(archive) == {9: (1, False), "Plan": (0, True)}
+
+
+def test_format_1_marks_on_a_wrapper_or_a_digest_pass_to_what_is_inside(store, archive_of):
+    in_format_1(store, outer=["outer"], digest=["digest"])
+    relayed = {"sender": "Ada Quill via Dev <dev@example.org>", "Content_Type": "message/rfc822"}
+    wrapper = mail(mail(subject="Disk"), subject="Disk", id="outer@example.org", **relayed)
+    topics = "".join(f"{mail(subject=subject)}\n{'-' * 30}\n\n" for subject in ("First", "Second"))
+    digest = mail(f"Topics\n{'-' * 70}\n\n{topics}End of Dev Digest", subject="Dev Digest", id="digest@example.org")
+    wanted = {"Disk": (0, True), "First": (0, True), "Second": (0, True), "Hello": (1, False)}
+    assert marks(archive_of(wrapper, digest, mail())) == wanted

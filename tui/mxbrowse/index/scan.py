@@ -94,8 +94,7 @@ def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origi
         try:
             with open(span.source.file, "rb", buffering=MIB // 4) as file:
                 checksums.append(checksum(file, span.start, span.end))
-                for start, size in store.extents(file, span.start, span.end):
-                    data = sources.load(file, start, size)
+                for start, size, data in store.contents(file, store.extents(file, span.start, span.end)):
                     yield at, Origin(span.id, start, size, crc32(data)), store, data
         except OSError as error:
             raise ArchiveError(f"{span.source.name}: {reason(error)}") from None
