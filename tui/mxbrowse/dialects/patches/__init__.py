@@ -1,6 +1,6 @@
 """Patches sent by mail."""
 
-from mxbrowse.dialects.patches import postings, series
+from mxbrowse.dialects.patches import claims, postings, series
 from mxbrowse.dialects.protocol import Dialect
 
-DIALECT = Dialect("patches", postings.read, bots=("syzbot",), finish=series.finish)
+DIALECT = Dialect("patches", postings.read, bots=("syzbot",), finish=series.finish, claims=claims.claims)

@@ -9,7 +9,7 @@ from mxbrowse.model.notes import Note
 
 QUEUED = "queued it"
 _WORDS = re.compile(r"\w+")
-_TAGS = re.compile(r"(?:\[[^]]*\]\s*)*")
+_FRAMED = re.compile(r"(?:\[[^]]*\]\s*)*(.*?)(?:,? [(\[]?v\d{1,3}[)\]]?)?")
 
 
 class Patch(Record, frozen=True):
@@ -42,9 +42,9 @@ class Posting(Record, frozen=True):
 
 
 def plain_title(title: str) -> str:
-    """Without what changes as a patch is applied: tags in brackets, letter case and punctuation."""
-    tags = _TAGS.match(title)
-    return " ".join(_WORDS.findall(title.casefold(), tags.end() if tags else 0))
+    """Without what changes as a patch is applied: tags in brackets, a version, letter case and punctuation."""
+    framed = _FRAMED.fullmatch(title.casefold())
+    return " ".join(_WORDS.findall(framed[1] if framed else title))
 
 
 def person(name: str | None, address: str | None) -> tuple[str, ...]:

@@ -54,7 +54,7 @@ class _Work:
 def arrange(postings: Mapping[int, Posting]) -> dict[int, Version]:
     """By thread, for the postings that have another version."""
     ordered = sorted(postings.items(), key=lambda e: (e[1].sent is None, e[1].sent, e[1].version, e[1].key))
-    works = [_Work(id, posting) for id, posting in ordered if posting.people or posting.patches]
+    works = [_Work(id, posting) for id, posting in ordered if posting.people]
     seen = _Seen()
     joined: set[int] = set()
     for work in works:

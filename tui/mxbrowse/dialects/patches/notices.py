@@ -1,58 +1,121 @@
-"""Reads a maintainer's word that a patch was applied. Every function takes a reply's own words, without quotes."""
+"""Reads a maintainer's or a bot's word that patches were applied, from a reply's own words without its quotes."""
 
 import re
+from typing import NamedTuple
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line
-from mxbrowse.model import Commit
 
-_APPLIED = re.compile(
-    r"^ {0,4}(?:thanks?(?: you)?[,.!] {1,4})?(?:(?:this|the|patch(?:es|set)?|series|all|both|was|is|now) ){0,4}"
-    r"(?:applied(?:[,.!]| to | for | with| as | patch(?:es)? #?\d|$)"
-    r"|(?:queued|merged|pushed)(?: up)?(?:[,.!] {1,4}thank|[.!]?$| (?:to|for|into) \S))",
-    re.M | re.I,
+_VERBS = ("applied", "merged", "pushed", "queued", "pulled", "committed")
+_VERB = pattern(rf"\b(?:{'|'.join(_VERBS)})\b")
+_SENTENCE_END = pattern(r"[.!?:](?:\s|$)|\n[ \t]*\n|$")
+_CLAUSE_START = pattern(r"[,;(]|\s-\s|\b(?:and|so|therefore)\s")
+# A notice is told from talk about merging by how little stands around its verb.
+_BEFORE = pattern(
+    r"(?:\W*+(?:thanks?|you|thx|fyi|ok|okay|anyway|i|we|ve|have|has|had|been|is|are|was|were|just|now|already|finally"
+    r"|also|this|these|it|the|following|patch(?:es|set)?|series|set|fix(?:es)?|commits?|changes?|one|whole|entire|all"
+    r"|both|rest|of|remaining|first|second|third|last|two|three|v?\d+(?:st|nd|rd|th)?|(?<=@)\w+)\b)*+\W*"
 )
-_I_APPLIED = re.compile(
-    r"\bI(?:'ve| have| went ahead and)? (?:now )?(?:applied|queued|merged) "
-    r"(?:this|these|it|them|both|the)(?: \w{1,10})?(?: up)?\s(?:to|for|into)\s"
+_AFTER = pattern(
+    r"\s*(?:$|[^\w\s]|(?:up\s|out\s)?(?:to|into|in|onto|for|as|with|after|thanks?|thx|cheers|now|already|upstream|up$"
+    r"|this|these|it|them|both|all|everything|patch(?:es|set)?|series|v?\d+"
+    r"|(?:the\s|your\s)?(?:\w+\s){0,2}(?:patch(?:es|set)?|series|set|fix|rest|commits?)|the\s(?:first|last))\b)"
 )
-# People also apply a patch to their own tree, to try it.
-_TRIED = re.compile(r"\b(?:test(?:ed|ing)|tried|fail(?:s|ed)|local(?:ly)?|but)\b", re.I)
-_APPLIED_AS = re.compile(
-    r"\[([^]\n]{1,80})\] (.{1,300})\n\s{1,20}(?:commit: ([0-9a-f]{7,40})\b|(https?://\S{1,200}/c/([0-9a-f]{7,40}))\b)"
+_UNREAL = pattern(
+    r"\b(?:if|once|when|after|before|until|unless|whether|thought|hope|assum\w+|suppose|should|would|could|must|needs?"
+    r"|can|cannot|will|be|gets?|getting|not|never)\b|n['’]t\b"
 )
-_APPLIED_LINK = re.compile(r"(https?://git\.\S{1,200}(?:/c/|/commit/\?(?:h=[^\s&]{1,80}&)?id=)([0-9a-f]{7,40}))\b")
-_SOME = re.compile(r"subset|patch(?:es)? #?\d|\d ?- ?\d{1,4} ", re.I)
+_WRITER = pattern(r"\b(?:i|we)\b")
+_PASSIVE = pattern(r"\b(?:is|are|was|were|being)\b")
+_OWN_COPY = pattern(
+    r"\blocal(?:ly)?\b|\bmy\s(?:own\s)?(?:copy|fork|github|test\w*|box|machine|laptop|board|system|setup|build|kernel)\b"
+    r"|\b(?:into|with)\s(?:patch\s\d|the\s(?:previous|next|other)\s(?:patch|one)|one\spatch)|^\s*back\b"
+    r"|\b(?:in|for|into)\s(?:the\snext\sversion|v\d{1,2}\b(?!\.))"
+)
+# People also apply a patch to try it.
+_TRIED = pattern(
+    r"\b(?:tested|tried|to\s(?:test|try)|test\s(?:box|machine|system|rig|tree)|fail(?:s|ed)|crash\w*|hangs?|panics?"
+    r"|works|boots|breaks|cleanly|on\stop|still|and\s(?:it|the|ran|now|got|i\s(?:see|get))|but\s(?:it|the|i\s(?:see|get)))\b"
+    r"|(?<!thanks\s)\bfor\stesting"
+)
+_ADDED = "I've just added the patch titled"
+_HASH = r"([0-9a-f]{7,40})\b"
+_LINK = rf"(https?://\S{{1,200}}?(?:/c/|/commits?/|[?&;](?:id|h)=){_HASH})"
+_ROW = pattern(
+    rf"\n *(?:- )?(?:\[([^]\n]{{1,80}})\] |(?<=- ))(.{{1,300}})\n\s{{1,20}}"
+    rf"(?:commit: {_HASH}|{_LINK}|\(no commit info\))"
+)
+_ROW_PART = pattern(r"(\d{1,4})/\d")
+_NAMED = pattern(rf"{_LINK}|\nCommit-ID: +{_HASH}|(?:pplied|erged|ushed|ommitted) as (?:commit )?(?=[a-f]*\d){_HASH}")
+_REACH = 200
+_MOST_VERBS = 20
 
 
-def says_applied(own: str) -> bool:
-    """Whether a sentence begins "Applied". The word also starts a line where "cannot be applied" was wrapped."""
-    if _I_APPLIED.search(own) and not _TRIED.search(own):
+class Row(NamedTuple):
+    """One applied patch, as b4 and patchwork list them."""
+
+    part: int | None
+    title: str | None
+    sha: str | None
+    url: str | None
+
+
+class Notice(NamedTuple):
+    sentence: str
+    queued: bool  # it may yet be dropped or replaced
+    rows: list[Row]
+
+
+def read(own: str) -> Notice | None:
+    """`own` begins with a line end."""
+    text = own.lower()
+    if not any(map(text.__contains__, _VERBS)) and _ADDED not in own:
+        return None
+    verbs = list(_VERB.finditer(text))[:_MOST_VERBS]
+    stated = next(((verb[0], said) for verb in verbs if (said := _statement(text, verb))), None)
+    rows = [_row(*found) for found in _ROW.findall(own)]
+    if not stated and not rows and _ADDED not in own:
+        return None
+    verb, sentence = stated or ("applied", "")
+    named = {linked or logged or said: url for url, linked, logged, said in _NAMED.findall(own)} if not rows else {}
+    if len(named) == 1:  # of several, some are only cited
+        rows = [Row(None, None, sha, url or None) for sha, url in named.items()]
+    return Notice(sentence, verb == "queued" and not rows, rows)
+
+
+def opens(said: str) -> bool:
+    """Whether some words begin with a notice."""
+    text = said[:_REACH].lower()
+    verb = _VERB.search(text, 0, 60)
+    return verb is not None and _statement(text, verb) is not None
+
+
+def _statement(text: str, verb: re.Match[str]) -> str | None:
+    """The sentence around a verb, if it says that the patch was taken."""
+    before = _SENTENCE_END.split(text[max(0, verb.start() - _REACH) : verb.start()] + "\0")[-2].removesuffix("\0")
+    following = text[verb.end() : verb.end() + _REACH]
+    end = _SENTENCE_END.search(following)
+    assert end
+    after = following[: end.start()]
+    *earlier, clause = _CLAUSE_START.split(before)
+    if end[0].startswith("?") or not _BEFORE.fullmatch(clause) or not _AFTER.match(after) or _OWN_COPY.search(after):
+        return None
+    if earlier and not _leads_up_to_a_notice(before, clause):
+        return None
+    tried = _TRIED.search(after if "thank" in after + before else following.partition("\n\n")[0])
+    return None if verb[0] == "applied" and tried else f"{before}{verb[0]}{after}"
+
+
+def _leads_up_to_a_notice(before: str, clause: str) -> bool:
+    """As in "I fixed the typo and pushed", and not in "requests are sorted and merged"."""
+    if _WRITER.search(clause):
         return True
-    return any(_starts_sentence(own, found) for found in _APPLIED.finditer(own))
+    if _UNREAL.search(before):
+        return False
+    joined = before.removesuffix(clause).rstrip().endswith("and")
+    return not joined or not _PASSIVE.search(before) or _WRITER.search(before) is not None
 
 
-def opens_with_notice(own: str) -> bool:
-    return _APPLIED.match(own) is not None
-
-
-def _starts_sentence(own: str, found: re.Match[str]) -> bool:
-    return found[0].lstrip()[0].isupper() or not own[max(0, found.start() - 2) : found.start()].strip("\n.,:!")
-
-
-def names_some(own: str) -> bool:
-    """Whether a notice speaks of a part of its series."""
-    return _SOME.search(own) is not None
-
-
-def landed(own: str, maintainer: str | None, subject: str, authors: dict[str, str | None]) -> tuple[Commit, ...]:
-    """The commits that a notice names. A bare link is to the patch with `subject`; `authors` is by subject."""
-    if not re.search("applied|queued|merged|pushed", own, re.I):
-        return ()
-    named = [(one_line(title), sha or linked, url) for _, title, sha, url, linked in _APPLIED_AS.findall(own)]
-    if not named and says_applied(own):
-        named = [(subject, sha, url) for url, sha in _APPLIED_LINK.findall(own)]
-    evidence = f"applied notice from {maintainer}"
-    return tuple(
-        Commit(sha, title, authors.get(title), link="exact", evidence=evidence, url=url or None)
-        for title, sha, url in named
-    )
+def _row(tags: str, title: str, sha: str, url: str, linked: str) -> Row:
+    part = _ROW_PART.search(tags)
+    return Row(int(part[1]) if part else None, one_line(title), sha or linked or None, url or None)

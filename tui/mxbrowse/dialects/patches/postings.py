@@ -1,74 +1,175 @@
-"""Patches sent by mail, and the replies to them. `patch_threads` completes the replies."""
+"""Reads one mail of a patch list. `series` completes the readings, once it has their whole thread."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import trim
 from mxbrowse.dialects import commits, plain
-from mxbrowse.model import Commit, Message, ThreadKind, diffs
+from mxbrowse.dialects.patches import bodies, claims, subjects
+from mxbrowse.dialects.patches.bodies import Body
+from mxbrowse.dialects.patches.subjects import Subject
+from mxbrowse.model import Commit, Message, Revision, ThreadKind, diffs
 from mxbrowse.model.notes import Reading, Series, Trust
+from mxbrowse.sources import headers
 
-_SUBJECT = re.compile(
-    r"(?:\(subset\) |\[[^]]{1,60}\] ?){0,4}?\[([^]]{0,60}?\b(?:PATCH(?:SET)?|RFC)(?![a-uw-z])[^]]{0,60})\] ?(.*)", re.I
+_CHANGE_ID = pattern(r"\nchange-id: (\S+)")
+_EARLIER_VERSION = pattern(
+    r"\n[-* \[]{0,4}(?:Link to |Changes (?:since|from) )?(?:v\d{1,3}|RFC|Previous version)\W{1,9}"
+    r"https?://\S{1,100}?/([^/\s]{1,200}@[\w.+-]+)",
+    re.I,
 )
-_VERSION = re.compile(r"(?:\b|PATCH|RFC|_)v(\d{1,3})\b", re.I)
-_PART = re.compile(r"\b(\d{1,4})/(\d{1,4})\b")
-_CHANGE_ID = re.compile(r"^change-id: (\S+)", re.M)
-_EARLIER_VERSION = re.compile(
-    r"^[-* \[]{0,4}(?:Link to |Changes (?:since|from) )?v\d{1,3}\W{1,9}https?://\S{1,100}?/([^/\s]{1,200}@[\w.-]+)",
-    re.M | re.I,
-)
-_AFTER_DIFF = re.compile(r"\n(?:---)?\nbase-commit: [0-9a-f]")
-_STAT_LINE = re.compile(
-    r" ?(?:\S.{0,300}? \| +(?:\d+|Bin)\b|\d+ files? changed|(?:create|delete) mode \d|mode change \d"
-    r"|(?:rename|copy|rewrite) .{1,500}\(\d+%\)$)"
-)
+_BASE = pattern(r"\nbase-commit: ([0-9a-f]{7,64})")
+_BACKPORT = pattern(r"\(cherry picked from commit |[Cc]ommit [0-9a-f]{12,64} upstream|\[ Upstream commit ")
+# Commit mail, and a bot's copy of what it applied, look like patches too.
+_LOGGED = pattern(r"^(?:commit [0-9a-f]{40}.*\n(?:Merge: .*\n)?Author: |Commit-ID: +[0-9a-f]{40})", re.M)
+_PULL_TIP = pattern(r"\nfor you to fetch changes up to ([0-9a-f]{7,64}):\s+(.{1,300}?)(?: \(\d{4}-.*)?\n")
+_STAT_PATH = pattern(r"\n ([^\s|]{1,300}) +\| +(?:\d|Bin)")
+_GRADUATED = pattern(r"\n\[Graduated to .*((?:\n(?!\[[A-Z]).*)*+)")
+_SOURCE = pattern(r"\n source: <([^<>\s]{1,998})>")
+_TAIL = 2000  # holds what git and b4 add at the end
 _DAY = 24 * 60 * 60
-# From this length on, two people are unlikely to choose the same title for different work.
-_UNIQUE_TITLE = 40
 
 
 def read(message: Message) -> Reading | None:
-    subject = plain.bare_subject(message.subject)
-    found = _SUBJECT.match(subject) if message.form == "mail" else None
-    if not found:
+    if message.form != "mail":
         return None
-    tags, title = found.groups()
-    version, part = _VERSION.search(tags), _PART.search(tags)
-    series = Series(int(version[1]) if version else 1, *((int(part[1]), int(part[2])) if part else (1, 1)))
-    label = f"v{series.version}"
-    if subject != message.subject:
-        event = replace(plain.event(message), action=f"on {part[0]}" if part and series.part else None)
-        kind: ThreadKind = "patch" if part or "PATCH" in tags.upper() else "mail"  # an RFC need not hold a patch
-        return Reading(kind, (event,), title, Trust.GUESSED, label=label, unfinished=True, keywords=(title,))
-    at = diffs.find_diff(message.text) if series.part else None
-    if at is None and series.part and "PATCH" not in tags.upper():
-        return None  # a request for comments that holds no patch
-    text = message.text[:at]
-    offered = (_commit(message, title, text, message.text[at:] if at is not None else ""),) if series.part else ()
-    opens = series.part == 0 or series.total == 1
+    if message.subject.startswith("What's cooking"):
+        return _report(message)
+    bare = plain.bare_subject(message.subject)
+    if "[" not in bare and not message.patches and "\n+++ " not in message.text:
+        return None
+    subject, text = subjects.parse(bare), message.text
+    if bare != message.subject:
+        return _reply(message, subject)
+    body = bodies.split(text)
+    attached = [] if body.diff else _attached(message)
+    if body.diff and subject.word != "patch" and not _is_patch(body, subject):
+        return None
+    if body.diff or attached:
+        return _posting(message, subject, body, attached)
+    if message.parents and _answers(text, subject):
+        return _reply(message, subject)
+    if subject.word == "pull" and not subject.part:
+        return _pull_request(message, subject, body)
+    is_cover = subject.part and not subject.part[0] and (subject.word or subject.version or " changed, " in text)
+    return _posting(message, subject, body, ()) if is_cover or subject.word == "patch" else None
+
+
+def _attached(message: Message) -> list[Body]:
+    return [body for body in map(bodies.split, message.patches) if body.diff]
+
+
+def _is_patch(body: Body, subject: Subject) -> bool:
+    """Whether a diff under no `[PATCH]` is offered to be applied, and not only shown."""
+    if _LOGGED.search(f"{body.intro}\n{body.message}"):
+        return False
+    return subject.tagged or (not body.intro and ("Signed-off-by: " in body.message or " changed, " in body.notes))
+
+
+def _answers(text: str, subject: Subject) -> bool:
+    """Whether a mail with a patch's subject and no diff is a review whose mailer added no "Re:"."""
+    if subject.word == "pull" or (subject.part and not subject.part[0]):
+        return "\n>" in f"\n{text}" and " changed, " not in text
+    return "\nSigned-off-by: " not in text
+
+
+def _report(message: Message) -> Reading:
+    """Git's maintainer tells of merges only in a report on all topics, which names the posting of each."""
+    merged = [id for section in _GRADUATED.findall(message.text) for id in _SOURCE.findall(section)]
+    return replace(plain.read(message), announces=tuple(merged))
+
+
+def _reply(message: Message, subject: Subject) -> Reading | None:
+    offered = _attached(message)
+    if "\n+++ " in message.text and ((body := bodies.split(message.text)).diff and _stands_alone(body)):
+        offered.insert(0, body)
+    if not offered and not subject.word and not (subject.version and subject.part):
+        return None
+    event, part = plain.event(message), subject.part
+    if part and part[0]:
+        event = replace(event, action=f"on {part[0]}/{part[1]}", part=part[0])
+    kind: ThreadKind = "patch" if part or subject.word in ("patch", "pull") else "mail"  # an RFC need hold no patch
+    return Reading(
+        kind,
+        (event,),
+        subject.title,
+        Trust.GUESSED,
+        commits=tuple([_commit(message, subject.title, body, None) for body in offered]),
+        label=_label(subject, offered) if subject.tagged or _label(subject, offered) != "v1" else None,
+        unfinished=True,
+        keywords=(subject.title,),
+    )
+
+
+def _stands_alone(body: Body) -> bool:
+    """A diff in a reply is a suggestion, unless it comes with a commit message of its own."""
+    return "subject" in body.headers or bool(body.intro and "Signed-off-by: " in body.message)
+
+
+def _label(subject: Subject, patches: Sequence[Body]) -> str:
+    """An attached patch may know its version better than the mail around it does."""
+    inner = subjects.parse(patches[0].headers.get("subject", "")) if patches else subject
+    return inner.label if (inner.version or 0) > (subject.version or 0) else subject.label
+
+
+def _posting(message: Message, subject: Subject, body: Body, attached: Sequence[Body]) -> Reading:
+    part, total = subject.part or (1, 1)
+    label, title = _label(subject, attached), subject.title
+    series = Series(int(label[1:].partition(".")[0]), part, total, _target(subject, body))
+    if len(attached) > 1 or (attached and not part):
+        offered = [_commit(message, title, one, (at, len(attached))) for at, one in enumerate(attached, 1)]
+    elif attached:  # `git format-patch --attach` leaves the commit message in the mail
+        own = attached[0] if attached[0].message or attached[0].headers else body._replace(diff=attached[0].diff)
+        offered = [_commit(message, title, own, (part, total))]
+    else:
+        offered = [_commit(message, title, body, (part, total))] if part else []
     event = replace(
         plain.event(message),
-        kind="opened" if opens else "push",
-        body=_words(_without_version(text), message.sender) if series.part else _without_version(text),
+        kind="opened" if part == 0 or total == 1 else "push",
+        body=_words(body, message.sender) if part else bodies.without_version(message.text),
         action=_action(series, title),
+        part=part or None,
     )
+    base = _BASE.search(message.text[-_TAIL:])
     day = int(message.date.timestamp()) // _DAY if message.date else 0
-    sibling = f"series:{message.address}:{series.version}:{series.total}:"
+    sibling = f"series:{message.address}:{series.version}:{total}:"
     return Reading(
         "patch",
         (event,),
         title,
-        commits=offered,
+        commits=tuple(offered),
         label=label,
         series=series,
-        follows=(f"{sibling}{day}", f"{sibling}{day - 1}") if series.total > 1 and not message.parents else (),
-        aliases=(f"{sibling}{day}",) if series.total > 1 else (),
-        lineage=_lineage(message, title, text, series) if series.part <= 1 else (),
+        follows=(f"{sibling}{day}", f"{sibling}{day - 1}") if subject.part and not message.parents else (),
+        aliases=(f"{sibling}{day}",) if subject.part else (),
+        lineage=_lineage(message, event.body, series) if part <= 1 else (),
         unfinished=True,  # its cover letter and its replies may lack the tag, and have been read as plain mail
-        keywords=(title,),
+        keywords=(title, *[commit.subject for commit in offered if commit.subject != title]),
+        revision=Revision(base=base[1]) if base else None,
+        commit_names=(claims.PREFIX + message.id,) if offered else (),
     )
+
+
+def _pull_request(message: Message, subject: Subject, body: Body) -> Reading | None:
+    """What `git request-pull` writes. Its one commit is the tip of the branch."""
+    tip = _PULL_TIP.search(message.text)
+    if not tip and "git" not in f"{message.subject} {message.text}".lower():
+        return None
+    reading = _posting(message, subject, body, ())
+    event = replace(reading.events[0], body=trim(message.text), action="asked for a pull", part=None)
+    offered = (Commit(tip[1], tip[2], role="proposed", part=(1, 1)),) if tip else ()
+    paths = tuple(_STAT_PATH.findall(message.text))
+    return replace(reading, events=(event,), commits=offered, paths=paths, commit_names=())
+
+
+def _target(subject: Subject, body: Body) -> str:
+    if subject.word == "pull":
+        return "pull"
+    copied = "ommit " in body.message and _BACKPORT.search(body.message)
+    return subject.branch or (f"backport {subject.others}" if copied else "")
 
 
 def _action(series: Series, title: str) -> str:
@@ -79,43 +180,37 @@ def _action(series: Series, title: str) -> str:
     return f"sent {series.part}/{series.total}: {title}".removesuffix(": ")
 
 
-def _words(text: str, sender: str | None) -> str:
-    """A patch's message and notes, without what git wraps them in: the sender's own `From:` line, and the diffstat."""
-    lines = text.split("\n")
-    if lines[0].startswith("From: ") and commits.person(lines[0][6:]) == sender:
-        del lines[0]
-    if "---" in lines:
-        while lines and (lines[-1].strip() in ("", "---") or _STAT_LINE.match(lines[-1])):
-            lines.pop()
-    return trim("\n".join(lines))
+def _words(body: Body, sender: str | None) -> str:
+    """All that a patch says, without what git wraps it in: the sender's own `From:` line, and the diffstat."""
+    shown = [
+        f"{name.title()}: {value}"
+        for name, value in body.headers.items()
+        if name == "subject" or (name == "from" and commits.person(value) != sender)
+    ]
+    notes = bodies.without_stat(body.notes)
+    said = f"{body.message}\n---\n{notes}".lstrip("\n") if notes else body.message
+    words = "\n\n".join(filter(None, (body.intro, "\n".join(shown), said, bodies.closing_words(body.after))))
+    return words if body.diff else bodies.without_version(words)
 
 
-def title_names(sender: str | None, title: str) -> list[str]:
-    """The names that versions with this title share. A later one may change its prefix, or its sender."""
-    title = title.casefold()
-    _, _, summary = title.rpartition(": ")
-    own = f"title:{sender}:{summary if len(summary) >= _UNIQUE_TITLE else title}"
-    return [own, f"title:{title}"] if len(title) >= _UNIQUE_TITLE else [own]
+def _lineage(message: Message, said: str, series: Series) -> tuple[str, ...]:
+    """How a posting names its earlier versions: by b4's change id, or by a link to their mail."""
+    cited = _EARLIER_VERSION.findall(f"\n{said}") if series.version > 1 and "://" in said else []
+    return (*[f"id:{id}" for id in cited], *[f"change:{id}" for id in _CHANGE_ID.findall(message.text[-_TAIL:])])
 
 
-def _lineage(message: Message, title: str, text: str, series: Series) -> tuple[str, ...]:
-    """What versions of one series share: a title, b4's change id, or a mail that the later one answers or cites."""
-    names = [*title_names(message.sender, title), f"id:{message.id}"]
-    names += [f"reply:{message.address}:{id}" for id in (message.id, *(message.parents if series.version > 1 else ()))]
-    names += [f"id:{id}" for id in _EARLIER_VERSION.findall(text)] if series.version > 1 else []
-    return (*names, *_CHANGE_ID.findall(message.text[-2000:]))
-
-
-def _without_version(text: str) -> str:
-    """Cut git's signature, which is its version."""
-    above, found, signature = text.rpartition("\n-- \n")
-    return trim(above if found and signature.strip()[:1].isdigit() and "\n" not in signature.strip() else text)
-
-
-def _commit(message: Message, title: str, text: str, diff: str) -> Commit:
-    said, author = f"\n{text}".partition("\n---\n")[0].strip(), message.sender
-    if said.startswith("From: "):
-        line, _, said = said.partition("\n")
-        author = line[6:]
-    commit = commits.commit(None, f"{title or '(no subject)'}\n{said}", author)
-    return replace(commit, role="proposed", diff=_without_version(_AFTER_DIFF.split(diff, 1)[0].rstrip()) or None)
+def _commit(message: Message, title: str, body: Body, part: tuple[int, int] | None) -> Commit:
+    stated = body.headers
+    name, address = headers.sender(stated["from"]) if "from" in stated else (message.name, message.address)
+    title = subjects.parse(stated["subject"]).title if "subject" in stated else title
+    return replace(
+        commits.commit(None, f"{title or '(no subject)'}\n{body.message}", None),
+        author=name or address,
+        role="proposed",
+        diff=body.diff or None,
+        files=diffs.changes(body.diff) if body.diff else None,
+        part=part,
+        address=address,
+        date=("date" in stated and headers.date({"date": [stated["date"]]}, b"", b"")) or message.date,
+        patch_id=diffs.patch_id(body.diff) if body.diff else None,
+    )

@@ -1,31 +1,26 @@
 """Reads each reply of a series beside the patch it answers: its inline comments, its tags and what it applied."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import one_line
-from mxbrowse.dialects.patches import notices, reviews
-from mxbrowse.dialects.patches.postings import title_names
-from mxbrowse.model import Commit, Event
+from mxbrowse.base.patterns import pattern
+from mxbrowse.dialects.patches import notices, quotes, reviews, scope, tags
+from mxbrowse.dialects.patches.facts import QUEUED, plain_title
+from mxbrowse.dialects.patches.offers import Offers, Version
+from mxbrowse.model import Commit, Event, Revision
 from mxbrowse.model.notes import Note, Reading, is_untagged_cover
 
-_TAG = re.compile(r"^[ \t]{0,8}((?:Reviewed|Acked|Tested)-by: .{3,200})", re.M | re.I)
-_FINAL_VERSION = re.compile(r",? [(\[]?[vV](\d{1,3})[)\]]?$")
+_FINAL_VERSION = pattern(r",? [(\[]?[vV](\d{1,3})[)\]]?$")
 
 
 def finish(notes: Sequence[Note]) -> list[Note]:
     notes = _with_cover(list(notes))
-    series = _Series(notes)
-    readings = {}
-    for at, note in sorted(enumerate(notes), key=lambda entry: (entry[1].date is None, entry[1].date, entry[1].id)):
-        if series.is_reply(note):
-            readings[at] = series.read_reply(note)
-    for at, note in enumerate(notes):
-        if note.reading.series:
-            readings[at] = series.with_tags(note)
-    return [replace(note, reading=readings[at]) if at in readings else note for at, note in enumerate(notes)]
+    distinct: dict[tuple[int, int], Note] = {}
+    for note in sorted(notes, key=lambda note: (note.date is None, note.date, note.id, note.digest)):
+        distinct.setdefault((note.mark, note.digest), note)
+    readings = dict(zip(distinct, _Series(list(distinct.values())).readings(), strict=True))
+    return [replace(note, reading=readings[note.mark, note.digest]) for note in notes]
 
 
 def _with_cover(notes: list[Note]) -> list[Note]:
@@ -33,98 +28,196 @@ def _with_cover(notes: list[Note]) -> list[Note]:
     patches = [note for note in notes if note.reading.series]
     roots = [note for note in notes if not note.parents and not note.reading.series]
     covers = {root.origin for root in roots if any(is_untagged_cover(root, patch) for patch in patches)}
-    if not covers:
-        return notes
-    # Such patches seldom state a version, so sharing the first of them does not make two series versions of one.
-    others = [replace(note, reading=replace(note.reading, lineage=())) for note in notes]
-    return [_as_cover(note, patches[0]) if note.origin in covers else note for note in others]
+    return [_as_cover(note, patches[0]) if note.origin in covers else note for note in notes] if covers else notes
 
 
 def _as_cover(note: Note, patch: Note) -> Note:
     assert patch.reading.series
-    title, event = note.reading.title, note.reading.events[0]
-    stated = _FINAL_VERSION.search(title)
+    stated, series = _FINAL_VERSION.search(note.reading.title), patch.reading.series
     reading = replace(
         note.reading,
         kind="patch",
-        events=(replace(event, kind="opened", action="sent the series"),),
-        series=replace(patch.reading.series, part=0),
+        events=(replace(note.reading.events[0], kind="opened", action="sent the series"),),
+        series=replace(series, part=0, version=int(stated[1]) if stated else series.version),
         label=f"v{stated[1]}" if stated else patch.reading.label,
-        lineage=(*title_names(event.author, title[: stated.start()] if stated else title), f"id:{note.id}"),
     )
     return replace(note, reading=reading)
 
 
 class _Series:
-    """What the replies of one thread add up to. They have to be read oldest first."""
+    """What the mails of one thread add up to."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
+        """`notes` are oldest first."""
+        self._notes = notes
         self._by_id = {note.id: note for note in notes}
-        parts = [(n.reading.series, n) for n in notes if n.reading.series and n.reading.commits]
-        self._patches = [note for _, note in sorted(parts, key=lambda entry: entry[0].part)]
-        self._total = max((series.total for series, _ in parts), default=1)
-        self._authors = {patch.reading.title: patch.reading.commits[0].author for patch in self._patches}
-        self._indexes: dict[tuple[str, ...], reviews.PatchIndex] = {}
+        self._offers = Offers(notes)
+        self._version = self._offers.versions[0] if self._offers.versions else None  # as of the reply being read
+        self._base = next((n.reading.revision.base for n in notes if n.reading.revision), None)
+        self._files: dict[tuple[int | None, str | None], list[quotes.PatchedFile]] = {}
         self._nearest: dict[str, Note | None] = {}
         self._said: dict[str, list[Event]] = {}
-        self._tags: dict[str, list[str]] = {}
-        self._applied: set[str] = set()
+        self._remarks: dict[str, dict[bytes, Event]] = {}
+        self._tags: dict[int | None, list[str]] = {}  # by the mark of a patch's mail
+        self._applied: set[int] = set()  # parts
 
-    def is_reply(self, note: Note) -> bool:
+    def readings(self) -> list[Reading]:
+        beginnings = {version.note.mark: version for version in self._offers.versions}
+        replies = []
+        for note in self._notes:
+            self._version = beginnings.get(note.mark, self._version)
+            replies.append(self._read_reply(note) if self._is_reply(note) else note.reading)
+        latest = self._version = self._offers.versions[-1] if self._offers.versions else None
+        opening = self._offers.versions[0].note if latest else None
+        return [
+            self._with_patches(note, reading, beginnings.get(note.mark), opens=note is opening)
+            if note.mark in self._offers.by_mail or note.reading.series
+            else reading
+            for note, reading in zip(self._notes, replies, strict=True)
+        ]
+
+    def _is_reply(self, note: Note) -> bool:
         """A reply that lost the tag from its subject, or never had one, was read as plain mail."""
         if note.reading.series or note.unreadable:
             return False
-        return note.dialect == "patches" or (note.dialect == "plain" and self._series_mail_above(note) is not None)
+        return note.dialect == "patches" or (note.dialect == "plain" and self._offer_above(note) is not None)
 
-    def read_reply(self, note: Note) -> Reading:
-        event, answered = note.reading.events[0], self._answered(note)
-        own = "\n".join(line for line in event.body.split("\n") if not line.startswith(">"))
-        tags = [one_line(tag) for tag in _TAG.findall(own)]
-        for patch in answered if tags else ():
-            self._tags.setdefault(patch.id, []).extend(tags)
-        earlier = next((self._said[id] for id in note.parents if id in self._said), [])
-        events = self._said[note.id] = reviews.split(event, self._index(answered), earlier)
-        subject = answered[0].reading.title if len(answered) == 1 else ""
-        landed = notices.landed(own, event.author, subject, self._authors)
-        if notices.says_applied(own) and self._completes(own, event, answered, landed):
-            events = [*events, Event("merged", event.author, event.date, action="applied it", markdown=False)]
+    def _read_reply(self, note: Note) -> Reading:
+        event = replace(note.reading.events[0], revision=self._version.number if self._version else None)
+        answered, beside = self._answered(note)
+        written = reviews.passages(event.body)
+        events = [event]
+        if any(quote for quote, _ in written):
+            files = [file for commit in (*answered, *beside) for file in self._files_of(commit)]
+            events = reviews.split(event, written, quotes.Follower(files, self._remarks_above(note)))
+        self._said[note.id] = events
+        if note.reading.commits:  # the tags and words in it are those of its own patch
+            return replace(note.reading, events=tuple(events), commits=(), unfinished=False)
+        own = "\n".join([lines for _, lines in written])
+        if "y:" in own:
+            self._collect_tags(own, answered)
+        landed: tuple[Commit, ...] = ()
+        if notice := notices.read(own):
+            landed = self._landed(notice, event, answered)
+            if self._completes(notice, note, answered):
+                action = QUEUED if notice.queued else "applied it"
+                events = [*events, Event("merged", event.author, event.date, action=action, markdown=False)]
         return replace(note.reading, events=tuple(events), commits=landed, unfinished=False)
 
-    def with_tags(self, note: Note) -> Reading:
-        """A patch with the tags that replies gave it."""
-        tags = self._tags.get(note.id, [])
-        commits = (replace(c, trailers=tuple(dict.fromkeys([*c.trailers, *tags]))) for c in note.reading.commits)
-        return replace(note.reading, commits=tuple(commits), unfinished=False)
+    def _with_patches(self, note: Note, reading: Reading, begun: Version | None, *, opens: bool) -> Reading:
+        """A mail with those of its patches that still stand. The diff of a replaced one stays with its words."""
+        assert self._version
+        standing, replaced = [], []
+        offered = self._offers.by_mail.get(note.mark, ())
+        for commit in offered:
+            if commit.part is None or self._version.patches.get(commit.part[0]) is commit:
+                collected = self._collected(commit)
+                standing.append(replace(commit, trailers=commit.trailers + collected, collected=collected))
+            else:
+                replaced.append(commit.diff or "")
+        first = reading.events[0]
+        if replaced or (first.kind == "opened" and not opens):
+            kind = "push" if first.kind == "opened" and not opens else first.kind
+            first = replace(first, kind=kind, diff="\n".join(replaced) or None)
+        return replace(
+            reading,
+            events=(first, *reading.events[1:]),
+            commits=tuple(standing),
+            revision=self._revision(begun) if begun else None,
+            paths=(*reading.paths, *[file.path for commit in offered for file in commit.files or ()]),
+            unfinished=False,
+        )
 
-    def _completes(self, own: str, notice: Event, answered: list[Note], landed: Sequence[Commit]) -> bool:
+    def _collected(self, commit: Commit) -> tuple[str, ...]:
+        return tags.new(self._tags[commit.mail], commit.trailers) if commit.mail in self._tags else ()
+
+    def _revision(self, version: Version) -> Revision:
+        commits = tuple([replace(c, collected=self._collected(c)) for _, c in sorted(version.patches.items())])
+        ids = tuple([commit.patch_id for commit in commits if commit.patch_id])
+        return Revision(version.number, commits, self._base, ids, label=version.label)
+
+    def _collect_tags(self, own: str, answered: Sequence[Commit]) -> None:
+        for tag, parts in tags.given(own, self._total if len(answered) > 1 else 1):
+            for commit in answered:
+                if parts is None or (commit.part and commit.part[0] in parts):
+                    self._tags.setdefault(commit.mail, []).append(tag)
+
+    @property
+    def _total(self) -> int:
+        return self._version.total if self._version else 1
+
+    def _patch_in(self, row: notices.Row, answered: Sequence[Commit]) -> Commit | None:
+        """A notice may number its rows by what was applied, so the title counts first."""
+        if row.title is None:
+            return answered[0] if len(answered) == 1 else None
+        patches, title = self._version.patches if self._version else {}, plain_title(row.title)
+        titled = (commit for commit in patches.values() if plain_title(commit.subject) == title)
+        return next(titled, patches.get(row.part or 1))
+
+    def _landed(self, notice: notices.Notice, event: Event, answered: Sequence[Commit]) -> tuple[Commit, ...]:
+        found = []
+        for row in notice.rows:
+            patch = self._patch_in(row, answered) or Commit(None, "")
+            if row.sha:
+                subject, evidence = row.title or patch.subject, f"applied notice from {event.author}"
+                found.append(
+                    Commit(
+                        row.sha, subject, patch.author, link="exact", evidence=evidence, url=row.url, part=patch.part
+                    )
+                )
+        return tuple(found)
+
+    def _completes(self, notice: notices.Notice, note: Note, answered: Sequence[Commit]) -> bool:
         """Maintainers take a series in parts, so it is merged by the notice that brings in the last of them."""
-        if landed:
-            self._applied.update(commit.subject or commit.sha or "" for commit in landed)
-        elif notice.action:  # its subject names one patch
-            self._applied.update(patch.reading.title for patch in answered)
-        for_all = not landed and (self._total <= 1 or not (notice.action or notices.names_some(own)))
-        return for_all or len(self._applied) >= self._total
+        total, titled = self._total, [row for row in notice.rows if row.title]
+        named = scope.named(notice.sentence, total) if total > 1 else None
+        if titled and self._version:
+            patches = filter(None, (self._patch_in(row, answered) for row in titled))
+            self._applied.update(commit.part[0] for commit in patches if commit.part)
+            self._applied.update(row.part for row in titled if row.part and row.part not in self._version.patches)
+        elif named is not None:
+            self._applied |= named
+        elif "(subset)" in note.subject:
+            return False
+        elif total == 1 or scope.is_whole(notice.sentence) or self._is_on_cover(note):
+            return True
+        else:
+            self._applied.update(commit.part[0] for commit in answered if commit.part)
+        return self._applied.issuperset(range(1, total + 1))
 
-    def _index(self, patches: list[Note]) -> reviews.PatchIndex:
-        ids = tuple(patch.id for patch in patches)
-        if ids not in self._indexes:
-            self._indexes[ids] = reviews.PatchIndex([patch.reading.commits[0].diff or "" for patch in patches])
-        return self._indexes[ids]
+    def _is_on_cover(self, reply: Note) -> bool:
+        above = self._offer_above(reply)
+        return reply.reading.events[0].part is None and not (above and above.reading.commits)
 
-    def _answered(self, reply: Note) -> list[Note]:
-        """The patch that a reply is under; all of them, for a reply to the cover letter."""
-        above = self._series_mail_above(reply)
-        if above and above.reading.commits:
-            return [above]
-        if reply.reading.events[0].action:  # its subject names one patch, which its headers do not lead to
-            return [patch for patch in self._patches if patch.reading.title == reply.reading.title]
-        return self._patches
+    def _files_of(self, commit: Commit) -> list[quotes.PatchedFile]:
+        if (key := (commit.mail, commit.patch_id)) not in self._files:
+            self._files[key] = quotes.files_of(commit)
+        return self._files[key]
 
-    def _series_mail_above(self, reply: Note) -> Note | None:
+    def _remarks_above(self, reply: Note) -> dict[bytes, Event]:
+        parent = next((id for id in reply.parents if id in self._said), None)
+        if parent is not None and parent not in self._remarks:
+            self._remarks[parent] = quotes.remarks(self._said[parent])
+        return self._remarks[parent] if parent is not None else {}
+
+    def _answered(self, reply: Note) -> tuple[Sequence[Commit], Sequence[Commit]]:
+        """The patches that a reply is under, which for the cover letter are all; and any offered aside on the way."""
+        above, beside = self._offer_above(reply), []
+        if above and not any(commit.part for commit in self._offers.by_mail.get(above.mark, ())):
+            beside = self._offers.by_mail.get(above.mark, [])
+            above = self._offer_above(above) if beside else above
+        if above and (offered := self._offers.by_mail.get(above.mark)):
+            return offered, beside
+        patches = self._version.patches if self._version else {}
+        if part := reply.reading.events[0].part:  # its subject names one patch, which its headers do not lead to
+            return [patches[part]] if part in patches else [], beside
+        return [commit for _, commit in sorted(patches.items())], beside
+
+    def _offer_above(self, reply: Note) -> Note | None:
         """The nearest patch or cover letter up a reply's chain. No part of a long chain is climbed twice."""
         trail: set[str] = set()
         above: Note | None = reply
-        while above and not above.reading.series:
+        while above and (above is reply or not (above.reading.series or above.mark in self._offers.by_mail)):
             if above.id in self._nearest or above.id in trail:
                 above = self._nearest.get(above.id)
                 break

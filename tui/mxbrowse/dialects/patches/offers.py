@@ -1,0 +1,86 @@
+"""Sorts the patches of one thread into versions: the posting, and what was later sent in its place."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mxbrowse.model import Commit
+from mxbrowse.model.notes import Note
+
+
+class Version:
+    def __init__(self, note: Note, number: int, label: str, patches: dict[int, Commit]) -> None:
+        self.note = note  # the mail that began it
+        self.number, self.label = number, label
+        self.patches = patches  # by part
+        self.sent: set[int] = set()  # the parts that are its own, and not carried over
+
+    @property
+    def total(self) -> int:
+        return max((commit.part[1] for commit in self.patches.values() if commit.part), default=1)
+
+
+class Offers:
+    def __init__(self, notes: Sequence[Note]) -> None:
+        """`notes` are oldest first."""
+        self.versions: list[Version] = []
+        self.by_mail: dict[int, list[Commit]] = {}  # by the mark of their mail. One offered aside has no part
+        self._attaching: set[str | None] = set()  # those whose versions come as attachments
+        self._repeats = 1
+        parts = [note for note in notes if note.reading.series]
+        if parts:
+            first = min(parts, key=lambda note: note.reading.series.part if note.reading.series else 0)
+            self._begin(first, first.reading.label or "v1", {})
+        for note in parts:
+            for commit in _marked(note):
+                self._put(note, commit)
+        for note in notes:
+            if note.dialect == "patches" and note.reading.commits and not note.reading.series:
+                self._take_from_reply(note)
+
+    def _begin(self, note: Note, label: str, patches: dict[int, Commit]) -> Version:
+        number = int(label[1:].partition(".")[0])
+        if self.versions and number <= self.versions[-1].number:
+            self._repeats += 1
+            number = self.versions[-1].number
+            label = f"v{number} #{self._repeats}"
+        else:
+            self._repeats = 1
+        self.versions.append(Version(note, number, label, patches))
+        return self.versions[-1]
+
+    def _put(self, note: Note, commit: Commit) -> None:
+        """A part that comes again with other content begins a version."""
+        assert commit.part
+        version, part = self.versions[-1], commit.part[0]
+        self.by_mail.setdefault(note.mark, []).append(commit)
+        if note.reading.events[0].attachments:
+            self._attaching.add(note.reading.events[0].author)
+        if part in version.sent and _content(version.patches[part]) != _content(commit):
+            version = self._begin(note, note.reading.label or "v1", dict(version.patches))
+        version.patches[part] = commit
+        version.sent.add(part)
+
+    def _take_from_reply(self, note: Note) -> None:
+        """A patch in a reply replaces its author's with the same title. Attachments replace the last attachments."""
+        commits, event = _marked(note), note.reading.events[0]
+        last = self.versions[-1] if self.versions else None
+        known = {(c.subject, c.author): c.part for c in last.patches.values()} if last else {}
+        parts = [known.get((commit.subject, commit.author)) for commit in commits]
+        if last is None or (not all(parts) and event.attachments and event.author in self._attaching):
+            stated, following = note.reading.label or "v1", last.number + 1 if last else 1
+            self._begin(note, stated if int(stated[1:].partition(".")[0]) > following else f"v{following}", {})
+            parts = [(at, len(commits)) for at in range(1, len(commits) + 1)]
+        for commit, part in zip(commits, parts, strict=True):
+            if part:
+                self._put(note, replace(commit, part=part))
+            else:
+                self.by_mail.setdefault(note.mark, []).append(commit)
+
+
+def _marked(note: Note) -> list[Commit]:
+    return [replace(commit, mail=note.mark, message_id=note.message_id) for commit in note.reading.commits]
+
+
+def _content(commit: Commit) -> object:
+    return commit.diff, commit.subject, commit.message

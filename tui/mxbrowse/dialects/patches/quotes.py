@@ -1,0 +1,187 @@
+"""Follows the quotes of a reply, to know which file and line its author is looking at.
+
+Every reply on a list passes through here as it is indexed, so texts are searched whole. Each of their lines has its
+line end before it.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from itertools import accumulate, compress, count
+from typing import NamedTuple
+
+from mxbrowse.base.patterns import pattern
+from mxbrowse.base.text import trim
+from mxbrowse.model import Commit, Event, diffs
+
+# The lines that begin a file or a hunk, and those that git puts after a diff.
+_LANDMARK = pattern(
+    r"\n(?:(diff --git |index |--- |\+\+\+ |new file|deleted file).*|(@@ -)|--\s*?$|base-commit: )", re.M
+)
+_COMPARED_LINES = 8
+# A shorter line, such as a name or "Why?", does not tell which comment it is quoted from.
+_TELLING_LINE = 16
+_TELLING_QUOTE = 8
+_LONGEST_HUNK = 400
+_DEEPEST = 31
+# How many bytes of diffs are searched for one reply. After that its quotes have to name their files themselves.
+_MOST_SEARCHED = 100_000_000
+
+
+class Spot(NamedTuple):
+    path: str | None
+    hunk: str
+    line: int | None
+    depth: int  # how often the diff is quoted
+    final: bool = False  # the last line of its patch
+    part: int | None = None
+
+
+def _bare_lines(text: str) -> list[bytes]:
+    """Mailers change whitespace in quotes, so it is ignored."""
+    return text.replace("\xa0", "").encode().translate(None, b" \t").split(b"\n")
+
+
+def _last_bare(lines: list[str]) -> list[bytes]:
+    return list(filter(None, _bare_lines("\n".join(lines[-4 * _COMPARED_LINES :]))))[-_COMPARED_LINES:]
+
+
+class PatchedFile:
+    """One file of a patch, in which to look for quoted lines."""
+
+    def __init__(self, section: diffs.Section, part: int | None, *, last: bool) -> None:
+        self.path, self._hunks, self._part, self._last = section.path, section.hunks, part, last
+        self._lines = _bare_lines(section.hunks)
+        self.bare = b"\n%b\n" % b"\n".join(filter(None, self._lines))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        """Where each line ends in the hunks, were the line ends not counted."""
+        return list(accumulate(map(len, self._hunks.split("\n"))))
+
+    def spot(self, offset: int, depth: int) -> Spot:
+        """The place of the line that ends at an offset of `bare`."""
+        at = self._filled[self.bare.count(b"\n", 0, offset) - 1]
+        end = self._ends[at] + at
+        hunk = self._hunks[self._hunks.rfind("\n@@", 0, end) + 1 : end]
+        final = self._last and end == len(self._hunks)
+        return Spot(self.path, _shortened(hunk).rstrip(), diffs.last_line(hunk), depth, final, self._part)
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        """The place among all lines of each line of `bare`."""
+        return list(compress(count(), self._lines))
+
+
+def files_of(commit: Commit) -> list[PatchedFile]:
+    sections, part = diffs.sections(commit.diff or ""), commit.part[0] if commit.part else None
+    return [PatchedFile(section, part, last=section is sections[-1]) for section in sections]
+
+
+def _shortened(hunk: str) -> str:
+    return hunk if hunk.count("\n") < _LONGEST_HUNK else "\n".join(hunk.rsplit("\n", _LONGEST_HUNK)[1:])
+
+
+def remarks(said: Sequence[Event]) -> dict[bytes, Event]:
+    """The parts of a mail, by each of their lines."""
+    found: dict[bytes, Event] = {}
+    for event in said:
+        found.update(dict.fromkeys(_bare_lines(event.body), event))
+    return found
+
+
+@cache
+def _filled_at_least(depth: int) -> re.Pattern[str]:
+    return re.compile(rf"\n {{0,2}}>(?: ?>){{{depth - 1},{_DEEPEST - 1}}}+[^\S\n]*\S")
+
+
+@cache
+def _exactly(depth: int) -> re.Pattern[str]:
+    return re.compile(rf"\n {{0,2}}>(?: ?>){{{depth - 1}}}(?! ?>) ?(.*)")
+
+
+@cache
+def _through_last(depth: int) -> re.Pattern[str]:
+    return re.compile(rf"(?s:.*){_exactly(depth).pattern}")
+
+
+class Follower:
+    """Reads the quotes of one reply, in their order."""
+
+    def __init__(self, files: Sequence[PatchedFile], earlier: Mapping[bytes, Event]) -> None:
+        """`earlier` holds the `remarks` of the mail that it answers."""
+        self._files, self._earlier = files, earlier
+        self._size, self._searched = sum([len(file.bare) for file in files]), 0
+        self._path: str | None = None
+        self._hunk = ""
+        self._spot: Spot | None = None
+
+    def read(self, quote: str) -> tuple[Spot | None, str]:
+        """Where a block of quoted lines leaves off, and the earlier reviewers' words at its end."""
+        spot, context = self._in_diff(quote)
+        if not self._earlier or (spot and not context and spot.line is not None):
+            return spot, context
+        said = context if spot and context else quote
+        lines = reversed(_last_bare(_exactly(1).findall(said)))
+        comment = next((self._earlier[x] for x in lines if len(x) >= _TELLING_LINE and x in self._earlier), None)
+        if comment is None:
+            return spot, context
+        if comment.kind != "review":
+            return None, ""
+        # An answer belongs with the comment that it quotes, however little of the diff it keeps.
+        return Spot(comment.path, comment.hunk or "", comment.line, 0, part=comment.part), said
+
+    def _in_diff(self, quote: str) -> tuple[Spot | None, str]:
+        depth = at = 0
+        while depth < _DEEPEST and (deeper := _filled_at_least(depth + 1).search(quote, at)):
+            depth, at = depth + 1, deeper.start()
+        if not depth:
+            return self._spot, ""
+        if self._spot and depth < self._spot.depth:
+            return self._spot, quote
+        deepest = _exactly(depth).findall(quote)
+        in_diff = self._follow("\n" + "\n".join(deepest))
+        self._spot = None
+        if in_diff is not False:
+            self._spot = self._find(_last_bare(deepest), depth) or self._as_quoted(deepest, in_diff, depth)
+        last = _through_last(depth).match(quote) if self._spot else None
+        return self._spot, quote[last.end() :] if last else ""
+
+    def _follow(self, text: str) -> bool | None:
+        """Track file and hunk. The result is whether the lines end in a diff, or None if they do not tell."""
+        in_diff = True if self._path or self._hunk else None
+        start = 0
+        for found in _LANDMARK.finditer(text):
+            self._hunk, start = "", found.end()
+            if found[1]:
+                named = diffs.path_named_by(found[0][1:])
+                self._path, in_diff = named or self._path, bool(named) or in_diff
+            elif found[2]:
+                start, in_diff = found.start(), True
+            else:
+                self._path, in_diff = None, False
+        if in_diff:
+            self._hunk = _shortened(self._hunk + text[start:])
+        return in_diff
+
+    def _find(self, wanted: list[bytes], depth: int) -> Spot | None:
+        """The place in a patch that has most of the last quoted lines. Of equals, one in the quoted file is meant."""
+        self._searched += self._size
+        if not wanted or self._searched > _MOST_SEARCHED:
+            return None
+        last = b"\n%b\n" % wanted[-1]
+        files = sorted([file for file in self._files if last in file.bare], key=lambda file: file.path != self._path)
+        for skipped in range(len(wanted) if files else 0):
+            lines = b"\n%b\n" % b"\n".join(wanted[skipped:])
+            for file in files:
+                if (at := file.bare.find(lines)) >= 0:
+                    telling = file.path == self._path or sum(map(len, wanted[skipped:])) >= _TELLING_QUOTE
+                    return file.spot(at + len(lines) - 1, depth) if telling else None
+        return None
+
+    def _as_quoted(self, lines: list[str], in_diff: bool | None, depth: int) -> Spot | None:
+        """The quote itself as the hunk, for when the patch is not in the archive."""
+        if not in_diff and not any(line.startswith(("+\t", "+  ", "-\t")) for line in lines[-_COMPARED_LINES:]):
+            return None
+        # People trim quotes without saying so, so no line number is counted from one.
+        return Spot(self._path, trim(self._hunk if in_diff else "\n".join(lines[-_LONGEST_HUNK:])), None, depth)
