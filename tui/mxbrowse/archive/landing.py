@@ -3,20 +3,17 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mxbrowse.base.errors import QueryError
 from mxbrowse.base.text import one_line
-from mxbrowse.index import cache
 from mxbrowse.index.reader import KINDS, Index
-from mxbrowse.index.tables import links, listing
+from mxbrowse.index.tables import links
 from mxbrowse.model import Commit, State
-from mxbrowse.threads.links import Candidate, state
 
 if TYPE_CHECKING:
-    from mxbrowse.git.clone import Clone, Logged
+    from mxbrowse.git.clone import Clone
 
 
 class Landed(NamedTuple):
@@ -25,6 +22,7 @@ class Landed(NamedTuple):
     commits: Mapping[int, Sequence[Commit]] = {}
     states: Mapping[int, State] = {}  # where they differ from the index's
     superseded: Mapping[int, bool] = {}  # likewise
+    merged_at: Mapping[int, int] = {}  # when the last of its commits was made, in seconds
     warnings: Sequence[str] = ()
     clones: "Sequence[Clone]" = ()
 
@@ -41,8 +39,8 @@ class Landed(NamedTuple):
         """The threads of the commits that changed a line, the last change first."""
         if not self.clones:
             raise QueryError("blame: needs a clone; name one with --git")
-        holding = [clone for clone in self.clones if clone.has_file(path)]
-        if not holding:
+        clone = next((clone for clone in self.clones if clone.has_file(path)), None)
+        if clone is None:
             raise QueryError(f"blame: {one_line(path)} is no file in {self.clones[0].folder}")
         threads = defaultdict(list)
         for id, commits in self.commits.items():
@@ -50,7 +48,7 @@ class Landed(NamedTuple):
                 if commit.role == "landed" or commit.patch_id:
                     threads[commit.sha].append(id)
         found = []
-        for sha in holding[0].line_history(path, line):
+        for sha in clone.line_history(path, line):
             # A commit's own mail comes after the review that it came from.
             by_mail = sorted(links.with_commit(index, sha), key=lambda id: (KINDS[index.kinds[id]] == "commit", id))
             found += [*threads[sha], *by_mail]
@@ -65,7 +63,6 @@ class Landing:
 
             self.clones = [clone.Clone(spec) for spec in specs]
         self._states: list[str] = []
-        self._histories: list[list[Logged]] = []
 
     def is_current(self) -> bool:
         """Whether the clones are as they were at the last `link`."""
@@ -79,29 +76,12 @@ class Landing:
         return list(map(os.path.realpath, found))
 
     def link(self, index: Index, cache_root: Path) -> Landed:
-        if (states := [clone.state() for clone in self.clones]) != self._states:
-            self._states, self._histories = states, [_history(clone, cache_root) for clone in self.clones]
-        commits: dict[int, list[Commit]] = defaultdict(list)
-        warnings = []
-        for clone, history in zip(self.clones, self._histories, strict=True):
-            repo, branch = clone.repo or next(iter(index.repos), ""), clone.branch
-            if clone.repo and repo.lower() not in map(str.lower, index.repos):
-                warnings.append(f"{clone.folder}: the archive has no repository {repo}")
-            for match in links.match(index, repo, (Candidate(at, repo, one.claims) for at, one in enumerate(history))):
-                sha, subject, author, _ = history[match.commit]
-                commits[match.target].append(
-                    Commit(sha, subject, author, match.role, branch, match.link, match.evidence)
-                )
-        landed = listing.summaries(index, [id for id in commits if any(c.role == "landed" for c in commits[id])])
-        merged = {id: new for id, s in landed.items() if (new := state(s.kind, s.state, landed=True)) != s.state}
-        return Landed(dict(commits), merged, warnings=warnings, clones=self.clones)
+        if not self.clones:
+            return Landed()
+        from mxbrowse.archive import linking
+
+        self._states = [clone.state() for clone in self.clones]
+        return Landed(*linking.linked(self.clones, self._states, index, cache_root), self.clones)
 
     def detail(self, commit: Commit) -> Commit:
         return next(filter(None, (clone.detail(commit) for clone in self.clones)), commit)
-
-
-def _history(clone: "Clone", cache_root: Path) -> "list[Logged]":
-    stored_at = None
-    with suppress(OSError):
-        stored_at = cache.prepare(cache_root, ["git", clone.git_folder]) / "history"
-    return clone.history(stored_at, cache.version())

@@ -1,45 +1,42 @@
-"""Reads commits from a local git clone. Git is run without a shell, and only to read."""
+"""Reads a local git clone."""
 
 import os
 import re
-import subprocess
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
-import msgspec
 from msgspec.structs import replace
 
-from mxbrowse import dialects
-from mxbrowse.base import atomic
-from mxbrowse.base.errors import ArchiveError, QueryError, reason
-from mxbrowse.base.text import clean, count, one_line, trim
+from mxbrowse.base import git, limits
+from mxbrowse.base.errors import ArchiveError, QueryError
+from mxbrowse.base.text import clean, count, one_line
 from mxbrowse.dialects import commits
 from mxbrowse.model import Commit, diffs
-from mxbrowse.model.notes import Claim
-from mxbrowse.sources.mime import decode
 
 _SPEC = re.compile(r"([\w.-]+/[\w.-]+)=(.+)")
 _HASH = re.compile(r"[0-9a-f]{7,64}")
 _DATED = re.compile(r"\0(\d+) ([0-9a-f]+)")
-# No lock, no fetch from a partial clone's remote, and no program named by the clone's own configuration.
-_ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
-    "GIT_TERMINAL_PROMPT": "0",
-}
-_LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color", "--no-notes", "--encoding=UTF-8")
-_PATCH = ("--patch", "--root", "-m", "--first-parent", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/")
-_FORMAT = "--format=%H%n%an%n%B%x00"
+_RECORD = re.compile(rb"^\x01([0-9a-f]{40,64})$", re.M)
+# The diff that `git format-patch` makes by default, whatever the clone's configuration says.
+_PATCH = (
+    *("--patch", "--root", "-m", "--first-parent", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--find-renames", "--submodule=short"),
+)
+_GIVEN = ("--no-walk=unsorted", "--stdin")
+# A partial clone lacks the files of most old commits, and git stops at each.
+_MOST_FAILURES = 20
 
 
-class Logged(NamedTuple):
+class Entry(NamedTuple):
     sha: str
-    subject: str
+    parents: int
+    authored: int
+    committed: int
     author: str
-    claims: list[Claim]
+    address: str
+    message: str
 
 
 class Clone:
@@ -54,55 +51,67 @@ class Clone:
         self.common_folder = os.path.join(self.folder, self._git("rev-parse", "--git-common-dir").strip())
         self._lines: dict[tuple[str, str, int], list[str]] = {}
 
+    def _git(self, *arguments: str, given: Sequence[str] = (), check: bool = True) -> str:
+        printed = git.run(self.folder, *arguments, given="\n".join(given).encode(), check=check)
+        return printed.decode(errors="replace")
+
     @property
     def branch(self) -> str | None:
         return one_line(self._git("symbolic-ref", "--quiet", "--short", "HEAD", check=False)) or None
 
     def state(self) -> str:
         """Changes when the history of HEAD does. Deepening a shallow clone adds history without moving HEAD."""
-        shallow = Path(self.common_folder, "shallow")
-        return f"{self._head()}:{shallow.exists() and shallow.stat().st_mtime_ns}"
+        return f"{self._head()}:{' '.join(sorted(self.cut_at()))}"
+
+    def cut_at(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks. Their diff would be the whole tree."""
+        with suppress(OSError):
+            return set(Path(self.common_folder, "shallow").read_text(errors="replace").split())
+        return set()
 
     def _head(self) -> str:
         return self._git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip()
 
-    def _git(self, *arguments: str, check: bool = True) -> str:
-        inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-        try:
-            done = subprocess.run(
-                ["git", "-c", "core.quotePath=false", *arguments],
-                cwd=self.folder,
-                env=inherited | _ENVIRONMENT,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-            )
-        except OSError as error:
-            raise ArchiveError(f"{self.folder}: cannot run git: {reason(error)}") from None
-        if done.returncode and check:
-            said = decode(done.stderr).partition("\n")[0].removeprefix("fatal: ")
-            raise ArchiveError(f"{self.folder}: {one_line(said).partition(' (or any')[0]}")
-        return decode(done.stdout)
+    def shas(self, since: int | None) -> list[str]:
+        """The history of HEAD, oldest first. Other branches hold backports, and work that may yet be dropped."""
+        head, limit = self._head(), [f"--max-age={since}"] if since and since > 0 else []
+        return self._git("rev-list", "--reverse", *limit, head, "--").split() if head else []
 
-    def history(self, stored_at: Path | None, version: str) -> list[Logged]:
-        """The commits in the history of HEAD that name a thread, oldest first. Other branches hold backports."""
-        if not (head := self._head()):
-            return []
-        state = f"{version}:{self.state()}"
-        with suppress(OSError, ValueError):
-            stored = stored_at.read_bytes() if stored_at else b""
-            known, logged = msgspec.msgpack.decode(stored[16:], type=tuple[str, list[Logged]])
-            if known == state and stored[:16] == _fingerprint(stored[16:]):
-                return logged
-        logged = []
-        for record in self._git(*_LOG, _FORMAT, "--reverse", head, "--").split("\0")[:-1]:
-            sha, author, subject, message = (*record.lstrip("\n").split("\n", 3), "", "")[:4]
-            if claims := dialects.claims(Commit(sha, subject.strip(), message=message)):
-                logged.append(Logged(sha, one_line(subject), one_line(author), claims))
-        content = msgspec.msgpack.encode((state, logged))
-        with suppress(OSError):
-            if stored_at:
-                atomic.write(stored_at, lambda file: file.write(_fingerprint(content) + content))
-        return logged
+    def entries(self, shas: Sequence[str]) -> Iterator[Entry]:
+        log = self._git(*git.LOG, *_GIVEN, "--format=%H%n%P%n%at%n%ct%n%an%n%ae%n%B%x00", given=shas) if shas else ""
+        for record in log.split("\0\n")[:-1]:
+            sha, parents, authored, committed, *rest = record.split("\n", 6)
+            yield Entry(sha, len(parents.split()), int(authored or 0), int(committed or 0), *rest)
+
+    def diffs(self, shas: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Each commit's diff, but for one that is too large for a mail, or whose files the clone lacks."""
+        at = 0
+        for _ in range(_MOST_FAILURES):
+            if at >= len(shas):
+                return
+            last = None
+            with suppress(ArchiveError):
+                for sha, diff in self._printed_diffs(shas[at:]):
+                    last = sha
+                    if len(diff) <= limits.MESSAGE_BYTES:
+                        yield sha, _diff(diff.decode(errors="replace")) or ""
+                return
+            at = shas.index(last, at) + 2 if last else at + 1
+
+    def _printed_diffs(self, shas: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """A diff counts as whole once the next has begun, or git has ended well."""
+        sha, held = None, bytearray()
+        given = "\n".join(shas).encode()
+        with git.output(self.folder, *git.LOG, *_GIVEN, *_PATCH, "--format=%x01%H", given=given) as printed:
+            while block := printed.read(limits.MIB) + printed.readline():
+                rest, *records = _RECORD.split(block)
+                held += rest if len(held) <= limits.MESSAGE_BYTES else b""
+                for following, start in zip(records[::2], records[1::2], strict=True):
+                    if sha:
+                        yield sha, bytes(held)
+                    sha, held = following.decode(), bytearray(start)
+        if sha:
+            yield sha, bytes(held)
 
     def has_file(self, path: str) -> bool:
         return "\0" not in path and self._git("cat-file", "-t", f"HEAD:{path}", check=False).strip() == "blob"
@@ -114,26 +123,26 @@ class Clone:
         text = self._git("cat-file", "blob", f"{head}:{path}")
         if not 1 <= line <= (length := text.count("\n") + (text[-1:] not in ("", "\n"))):
             raise QueryError(f"blame: {one_line(path)} has {count(length, 'line')}, so there is no line {line}")
-        blamed = self._git("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path)
-        log = (*_LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", head)
+        blamed = self._git("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path).split()[0]
+        log = (*git.LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", head)
         # Should a clone lack an old version of the file, what git found before it stopped still holds.
         logs = self._git(*log, check=False) + self._git(*log, "--first-parent", check=False)
         dated = sorted(_DATED.findall(logs), key=lambda commit: -int(commit[0]))
-        found = self._lines[head, path, line] = list(dict.fromkeys([blamed.split()[0], *(sha for _, sha in dated)]))
+        found = self._lines[head, path, line] = list(dict.fromkeys([blamed, *(sha for _, sha in dated)]))
         return found
 
     def detail(self, commit: Commit) -> Commit | None:
         """A commit with its real message and diff, if this clone has it."""
         if not commit.sha or not _HASH.fullmatch(commit.sha):
             return None
-        shown = self._git(*_LOG, _FORMAT, *_PATCH, "-1", f"{commit.sha}^{{commit}}", "--", check=False)
+        shown = self._git(
+            *git.LOG, "--format=%H%n%an%n%B%x00", *_PATCH, "-1", f"{commit.sha}^{{commit}}", "--", check=False
+        )
         head, found, patch = shown.partition("\0")
         if not found:
             return None
         sha, author, message = clean(head).split("\n", 2)
-        real, patch = commits.commit(sha, message, author), clean(patch)
-        at = diffs.find_diff(patch)
-        diff = None if at is None else trim(patch[at:])
+        real, diff = commits.commit(sha, message, author), _diff(patch)
         return replace(
             commit,
             sha=sha,
@@ -142,9 +151,12 @@ class Clone:
             message=real.message,
             trailers=real.trailers,
             diff=diff,
+            files=diffs.changes(diff or ""),
             truncated=False,
         )
 
 
-def _fingerprint(content: bytes) -> bytes:
-    return f"{crc32(content):016x}".encode()
+def _diff(printed: str) -> str | None:
+    printed = clean(printed)
+    at = diffs.find_diff(printed)
+    return None if at is None else printed[at:].rstrip("\n")

@@ -107,14 +107,14 @@ def _commits(notes: Sequence[Note]) -> tuple[Commit, ...]:
     offering = [note for note in notes if note.reading.commits]
     if len(offering) <= 1:
         return offering[0].reading.commits if offering else ()
-    offering.sort(key=lambda note: (0, note.reading.series.part) if note.reading.series else (1, 0))
     found: dict[object, Commit] = {}
     for note in offering:
         for at, commit in enumerate(note.reading.commits):
-            key = commit.sha[:7] if commit.sha else (commit.subject, at, note.reading.series)
+            key = commit.sha[:7] if commit.sha else (commit.subject, commit.part or at, commit.mail)
             found[key] = max(found.get(key, commit), commit, key=lambda c: (c.role == "landed", not c.truncated))
     hashed = {commit.subject for commit in found.values() if commit.sha and commit.role == "proposed"}
-    return tuple(commit for commit in found.values() if commit.sha or commit.subject not in hashed)
+    listed = [commit for commit in found.values() if commit.sha or commit.subject not in hashed]
+    return tuple(sorted(listed, key=lambda c: (0, c.part[0]) if c.part and c.role == "proposed" else (1, 0)))
 
 
 def _with_files(commit: Commit) -> Commit:
@@ -123,14 +123,17 @@ def _with_files(commit: Commit) -> Commit:
 
 def _revisions(key: str, notes: Sequence[Note]) -> tuple[Revision, ...]:
     """Each version once. One with no number follows the last; of several mails about one, the fullest tells."""
-    found: dict[int, Revision] = {}
+    found: dict[tuple[int, str | None], Revision] = {}
+    highest = 0
     for note in notes:
         if revision := note.reading.revision:
-            number = max(found, default=0) + 1 if revision.number is None else revision.number
-            if number not in found or len(revision.commits) > len(found[number].commits):
+            number = highest + 1 if revision.number is None else revision.number
+            name, highest = (number, revision.label), max(highest, number)
+            if name not in found or len(revision.commits) > len(found[name].commits):
                 date, author = revision.date or note.date, revision.author or note.reading.events[0].author
-                found[number] = replace(revision, number=number, date=date, author=author, thread=key)
-    return tuple(found[number] for number in sorted(found))
+                commits = tuple(map(_with_files, revision.commits))
+                found[name] = replace(revision, number=number, commits=commits, date=date, author=author, thread=key)
+    return tuple(sorted(found.values(), key=lambda revision: revision.number or 0))
 
 
 def _mails(notes: Sequence[Note], flags: Sequence[bool]) -> tuple[Mail, ...]:

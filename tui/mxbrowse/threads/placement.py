@@ -1,22 +1,36 @@
 """Decides the thread of each message that does not name one: replies, patches and doubtful snippets."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from itertools import pairwise
 
 from mxbrowse.base.text import short_hash
-from mxbrowse.model.notes import SERIES_SPREAD, Note, is_untagged_cover
+from mxbrowse.model.notes import SERIES_SPREAD, Note, Trust, is_untagged_cover
 from mxbrowse.threads.duplicates import age
 
 # A message, by its id and digest; or one that is missing, by the id that others cite.
 Node = tuple[str, int | None]
+_LATEST_REPLY = timedelta(days=60)
+# Of one sender's patches with no reply headers, this many on either side in time are looked at.
+_NEIGHBOURS = 30
 
 
 def names(note: Note) -> set[str]:
     """Every name through which a note can affect another's place, or be affected."""
     reading = note.reading
     cites = note.parents if not note.settled or reading.number is not None else ()
-    return {note.id, *reading.aliases, *reading.follows, *cites}
+    subject = _subject_name(note)
+    return {note.id, *reading.aliases, *reading.follows, *cites, *([subject] if subject else ())}
+
+
+def _subject_name(note: Note) -> str | None:
+    """What a reply with no reply headers shares with the mail that it answers."""
+    reading = note.reading
+    if reading.home or not reading.title or (note.parents and not reading.series):
+        return None
+    return f"subject:{'' if reading.label in (None, 'v1') else reading.label}:{reading.title}"
 
 
 def place(notes: Sequence[Note]) -> list[str]:
@@ -32,6 +46,10 @@ class _Graph:
         self._implied: dict[str, str] = {}  # the parent of a missing message, by other messages' References
         self._cited: dict[str, Note] = {}  # a pull request's mail or a patch that replies to an id
         self._keys: dict[Node, str] = {}
+        self._opened: dict[str, list[Note]] = defaultdict(list)  # mail that is no reply, by its subject
+        self._siblings: dict[tuple[str, str | None], list[Note]] = defaultdict(list)  # patches, by parent and label
+        self._sibling_homes: dict[Node, str] = {}
+        self._versions_under: set[tuple[str, int]] = set()  # each mail, with the versions of the patches under it
         for note in sorted(notes, key=age):
             if self._notes.setdefault((note.id, note.digest), note) is not note:
                 continue
@@ -40,7 +58,12 @@ class _Graph:
             if note.settled and note.reading.number is not None:
                 self._cite(note, note.parents)
             elif not note.settled:
-                self._cite(note, note.parents[:1] if _is_later_part(note) else ())
+                if note.reading.trust != Trust.GUESSED and (subject := _subject_name(note)):
+                    self._opened[subject].append(note)
+                if note.parents and (series := note.reading.series) and series.part:
+                    self._cite(note, note.parents[:1])
+                    self._siblings[note.parents[0], note.reading.label].append(note)
+                    self._versions_under.add((note.parents[0], series.version))
                 for child, parent in pairwise(note.parents):
                     self._implied.setdefault(child, parent)
 
@@ -77,7 +100,7 @@ class _Graph:
             return self._above_patch(note)
         if note.parents:
             return self._resolve(note.parents[0], note)
-        return self._own_key(note)
+        return self._by_subject(note) if reading.trust == Trust.GUESSED else self._own_key(note)
 
     def _above_missing(self, id: str) -> Node | str:
         if citing := self._cited.get(id):
@@ -91,27 +114,62 @@ class _Graph:
             return id, None
         same = (other for other in candidates if child and other.reading.title in child.reading.title)
         chosen = next(same, candidates[0])
-        return chosen.id, chosen.digest
+        return _node(chosen)
 
     def _above_patch(self, note: Note) -> Node | str:
         """A patch joins earlier parts of its own series only, so a new version sent as a reply is a new thread."""
         if not _is_later_part(note):
             return self._own_key(note)
         for id in note.parents:
-            if earlier := [other for other in self._named.get(id, ()) if _precedes(other, note)]:
-                return earlier[0].id, earlier[0].digest
-            if covers := [other for other in self._named.get(id, ()) if is_untagged_cover(other, note)]:
-                return covers[0].id, covers[0].digest
-        if note.parents:
-            anchor = note.parents[0]
-            return _key(f"{anchor}:{note.reading.label}" if anchor in self._named else anchor)
-        near = [
-            (abs(note.date - other.date), other.id, other.digest)
-            for name in note.reading.follows
-            for other in self._named.get(name, ())
-            if note.date and other.date and _precedes(other, note) and abs(note.date - other.date) <= SERIES_SPREAD
-        ]
-        return min(near)[1:] if near else self._own_key(note)
+            for other in self._named.get(id, ()):
+                if _precedes(other, note) or is_untagged_cover(other, note) or self._is_misnumbered_cover(other, note):
+                    return _node(other)
+        return self._among_siblings(note) if note.parents else self._by_time(note)
+
+    def _is_misnumbered_cover(self, cover: Note, note: Note) -> bool:
+        """A cover letter is written by hand, and may state another version than the patches sent under it do."""
+        theirs, ours = cover.reading.series, note.reading.series
+        if not theirs or not ours or theirs.part or theirs.total != ours.total or not _sent_together(cover, note):
+            return False
+        return (cover.id, theirs.version) not in self._versions_under
+
+    def _among_siblings(self, note: Note) -> Node | str:
+        """Parts that answer one mail, which is not their cover letter or is missing, are a series until one repeats."""
+        anchor, label = note.parents[0], note.reading.label
+        homes: dict[object, tuple[str, dict[int, str]]] = {}
+        for sibling in self._siblings.pop((anchor, label), ()):
+            series = sibling.reading.series
+            assert series
+            sender = sibling.address, series.total
+            if sender not in homes or homes[sender][1].get(series.part, sibling.id) != sibling.id:
+                first = _key(f"{anchor}:{label}" if anchor in self._named else anchor)
+                homes[sender] = self._own_key(sibling) if homes else first, {}
+            self._sibling_homes[_node(sibling)], parts = homes[sender]
+            parts[series.part] = sibling.id
+        return self._sibling_homes[_node(note)]
+
+    def _by_time(self, note: Note) -> Node | str:
+        """With no reply headers a part joins the nearest earlier one, unless a rival is nearer to it or answers it."""
+        near = [other for name in note.reading.follows for other in self._around(name, note) if other.id != note.id]
+        near = [other for other in near if _sent_together(other, note)]
+        earlier = min((other for other in near if _precedes(other, note)), key=lambda o: _gap(o, note), default=None)
+        if earlier is None:
+            return self._own_key(note)
+        rivals = [other for other in near if other.reading.series == note.reading.series]
+        taken = any(earlier.id in rival.parents or _gap(rival, earlier) < _gap(note, earlier) for rival in rivals)
+        return self._own_key(note) if taken else _node(earlier)
+
+    def _around(self, name: str, note: Note) -> list[Note]:
+        notes = self._named.get(name, [])
+        at = bisect_left(notes, age(note), key=age)
+        return notes[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+
+    def _by_subject(self, reply: Note) -> Node | str:
+        """A reply whose mailer dropped the reply headers answers the last mail that was sent with its subject."""
+        sent = self._opened.get(_subject_name(reply) or "", [])
+        at = bisect_left(sent, age(reply), key=age)
+        last = sent[at - 1] if at else None
+        return _node(last) if last and _gap(last, reply)[0] <= _LATEST_REPLY else self._own_key(reply)
 
     def _own_key(self, note: Note) -> str:
         first = self._named[note.id][0]
@@ -120,6 +178,19 @@ class _Graph:
 
 def _key(id: str) -> str:
     return f"mail:{short_hash(id)}"
+
+
+def _node(note: Note) -> Node:
+    return note.id, note.digest
+
+
+def _gap(one: Note, other: Note) -> tuple[timedelta, str, int]:
+    """How far a mail was sent from another, with what settles a tie."""
+    return abs(one.date - other.date) if one.date and other.date else timedelta.max, one.id, one.digest
+
+
+def _sent_together(one: Note, other: Note) -> bool:
+    return one.address == other.address and _gap(one, other)[0] <= SERIES_SPREAD
 
 
 def _is_later_part(note: Note) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from mxbrowse.dialects.patches.facts import Posting
+from mxbrowse.dialects.patches.facts import Posting, total
 from mxbrowse.model import diffs
 
 _DAY = 24 * 60 * 60
@@ -132,8 +132,8 @@ def _has_titles_of(work: _Work, other: _Work) -> bool:
         return newer and touches and ours.title == theirs.title and len(ours.title) >= _UNIQUE_TITLE
     if ours.title != theirs.title:
         # A patch that is split off a series, or carried along in another, replaces neither.
-        sizes = len(work.titles), len(other.titles)
-        if 2 * len(shared) < (min(sizes) if newer else max(sizes) + 1):
+        sizes = total(ours), total(theirs)
+        if 2 * len(shared) <= (min(sizes) if newer else max(sizes)):
             return False
     if newer:
         return touches or _is_recent(work, other)

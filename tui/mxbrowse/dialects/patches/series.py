@@ -110,7 +110,7 @@ class _Series:
         standing, replaced = [], []
         offered = self._offers.by_mail.get(note.mark, ())
         for commit in offered:
-            if commit.part is None or self._version.patches.get(commit.part[0]) is commit:
+            if commit.part is None or self._version.patches.get(commit.part[0]) == commit:
                 collected = self._collected(commit)
                 standing.append(replace(commit, trailers=commit.trailers + collected, collected=collected))
             else:
@@ -159,12 +159,8 @@ class _Series:
         for row in notice.rows:
             patch = self._patch_in(row, answered) or Commit(None, "")
             if row.sha:
-                subject, evidence = row.title or patch.subject, f"applied notice from {event.author}"
-                found.append(
-                    Commit(
-                        row.sha, subject, patch.author, link="exact", evidence=evidence, url=row.url, part=patch.part
-                    )
-                )
+                commit = Commit(row.sha, row.title or patch.subject, patch.author, url=row.url, part=patch.part)
+                found.append(replace(commit, link="exact", evidence=f"applied notice from {event.author}"))
         return tuple(found)
 
     def _completes(self, notice: notices.Notice, note: Note, answered: Sequence[Commit]) -> bool:

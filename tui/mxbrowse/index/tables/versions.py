@@ -83,6 +83,11 @@ def successors(index: Index) -> dict[int, int]:
     return dict(index.rows("SELECT thread, successor FROM versions WHERE successor NOT NULL ORDER BY position DESC"))
 
 
+def holds_reviews(index: Index) -> bool:
+    """Whether there are threads that a commit names by a number or an id, which postings have not."""
+    return bool(index.rows("SELECT 1 FROM threads WHERE kind IN ('pr', 'issue', 'discussion') LIMIT 1"))
+
+
 def announced(index: Index) -> set[int]:
     return set(index.ids("SELECT thread AS id FROM announced"))
 
