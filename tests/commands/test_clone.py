@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from running import run, threads
+from running import run
 
 from mail import closed, mbox, opened, pushed
 
@@ -34,6 +34,11 @@ def clone(tmp_path):
 @pytest.fixture
 def path(write):
     return write(mbox(opened(), closed(at=1)))
+
+
+def threads(*arguments):
+    """A clone that links nothing gets a warning, which has a test of its own."""
+    return run(*arguments, "--format", "jsonl").objects
 
 
 def links(*arguments):
