@@ -4,6 +4,7 @@ from mxbrowse.archive.door import Archive, open
 from mxbrowse.archive.live import Live, Status
 from mxbrowse.archive.marking import Change
 from mxbrowse.archive.overview import Overview, Reviewing, duration
+from mxbrowse.archive.patches import SentPatch
 from mxbrowse.archive.results import Results
 from mxbrowse.archive.spread import Count, Spread
 from mxbrowse.index.cache import clear as clear_cache
@@ -17,6 +18,7 @@ __all__ = [
     "Overview",
     "Results",
     "Reviewing",
+    "SentPatch",
     "Sort",
     "Spread",
     "Status",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from mxbrowse import dialects
-from mxbrowse.archive import folding, overview, references, upgrade, whole
+from mxbrowse.archive import folding, overview, patches, references, upgrade, whole
 from mxbrowse.archive.circle import Circle
 from mxbrowse.archive.following import Watch
 from mxbrowse.archive.landing import Landing
@@ -267,6 +267,10 @@ class Archive:
         """Every version of a change, oldest first: those of all postings of a series, else the thread's own."""
         view = self.view
         return whole.revisions(view.index, view.id_of(thread.key), thread)
+
+    def patches(self, thread: Thread) -> patches.Sent:
+        """The patches of a thread's last version, with the bytes of their diffs, and which parts are missing."""
+        return patches.sent(self.view.index, thread, self.revisions(thread))
 
     def original(self, mail: Mail, *, whole: bool = False) -> loader.Original:
         """A message as it was sent. Of one past the size limit only the start is read, unless it is wanted `whole`."""

@@ -49,6 +49,12 @@ def _csv(job: _Job) -> None:
     csv.write(job.results, job.out, heading=job.heading)
 
 
+def _am(job: _Job) -> None:
+    from mxbrowse.export import am
+
+    am.write(job.archive, job.results, job.out, job.warn)
+
+
 def _mbox(job: _Job) -> None:
     from mxbrowse.export import mbox
 
@@ -67,6 +73,7 @@ FORMATS = {
     "markdown": Format("Markdown", "md", _markdown),
     "csv": Format("CSV", "csv", _csv),
     "mbox": Format("mbox", "mbox", _mbox),
+    "am": Format("patches for git am", "mbox", _am),
     "range-diff": Format("a range-diff", "diff", _range_diff),
 }
 
