@@ -1,6 +1,7 @@
 """Reads a maintainer's or a bot's word that patches were applied, from a reply's own words without its quotes."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from mxbrowse.base.patterns import pattern
@@ -46,7 +47,8 @@ _ROW = pattern(
     rf"(?:commit: {_HASH}|{_LINK}|\(no commit info\))"
 )
 _ROW_PART = pattern(r"(\d{1,4})/\d")
-_NAMED = pattern(rf"{_LINK}|\nCommit-ID: +{_HASH}|(?:pplied|erged|ushed|ommitted) as (?:commit )?(?=[a-f]*\d){_HASH}")
+# The commit that a notice names right after its verb. One further down may only be cited.
+_NAMED = pattern(rf" as (?:commit )?(?=[a-f]*\d){_HASH}|.{{0,120}}?\s+(?:{_LINK}|(?:Commit-ID|[Cc]ommit): +{_HASH})")
 _REACH = 200
 _MOST_VERBS = 20
 
@@ -71,16 +73,15 @@ def read(own: str) -> Notice | None:
     text = own.lower()
     if not any(map(text.__contains__, _VERBS)) and _ADDED not in own:
         return None
-    verbs = list(_VERB.finditer(text))[:_MOST_VERBS]
-    stated = next(((verb[0], said) for verb in verbs if (said := _statement(text, verb))), None)
-    rows = [_row(*found) for found in _ROW.findall(own)]
-    if not stated and not rows and _ADDED not in own:
-        return None
-    verb, sentence = stated or ("applied", "")
-    named = {linked or logged or said: url for url, linked, logged, said in _NAMED.findall(own)} if not rows else {}
-    if len(named) == 1:  # of several, some are only cited
-        rows = [Row(None, None, sha, url or None) for sha, url in named.items()]
-    return Notice(sentence, verb == "queued" and not rows, rows)
+    verbs = islice(_VERB.finditer(text), _MOST_VERBS)
+    verb, sentence = next(((verb, said) for verb in verbs if (said := _statement(text, verb))), (None, ""))
+    rows = [_row(*found) for found in _ROW.findall(own)] if verb or "://" in own or "commit: " in own else []
+    if not verb:
+        return Notice("", False, rows) if rows or _ADDED in own else None
+    if not rows and (named := _NAMED.match(own, verb.end())):
+        said, url, linked, logged = named.groups()
+        rows = [Row(None, None, said or linked or logged, url)]
+    return Notice(sentence, verb[0] == "queued" and not rows, rows)
 
 
 def opens(said: str) -> bool:

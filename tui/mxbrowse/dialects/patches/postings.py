@@ -11,7 +11,7 @@ from mxbrowse.dialects import commits, plain
 from mxbrowse.dialects.patches import bodies, claims, subjects
 from mxbrowse.dialects.patches.bodies import Body
 from mxbrowse.dialects.patches.subjects import Subject
-from mxbrowse.model import Commit, Message, Revision, ThreadKind, diffs
+from mxbrowse.model import Commit, Event, Message, Revision, ThreadKind, diffs
 from mxbrowse.model.notes import Reading, Series, Trust
 from mxbrowse.sources import headers
 
@@ -46,8 +46,10 @@ def read(message: Message) -> Reading | None:
         return _reply(message, subject)
     body = bodies.split(text)
     attached = [] if body.diff else _attached(message)
-    if body.diff and subject.word != "patch" and not _is_patch(body, subject):
+    if body.diff and subject.word != "patch" and _LOGGED.search(f"{body.intro}\n{body.message}"):
         return None
+    if body.diff and not _is_patch(body, subject):
+        return _with_a_diff(message, body)
     if body.diff or attached:
         return _posting(message, subject, body, attached)
     if message.parents and _answers(text, subject):
@@ -63,10 +65,16 @@ def _attached(message: Message) -> list[Body]:
 
 
 def _is_patch(body: Body, subject: Subject) -> bool:
-    """Whether a diff under no `[PATCH]` is offered to be applied, and not only shown."""
-    if _LOGGED.search(f"{body.intro}\n{body.message}"):
-        return False
+    """Whether a diff is offered to be applied, and not only shown."""
     return subject.tagged or (not body.intro and ("Signed-off-by: " in body.message or " changed, " in body.notes))
+
+
+def _with_a_diff(message: Message, body: Body) -> Reading | None:
+    """A report or a question that shows a fix stays mail, and its diff may yet land."""
+    if not body.diff.startswith("diff --git ") and "subject" not in body.headers:
+        return None
+    reading = plain.read(message)
+    return replace(reading, commits=(_commit(message, reading.title, body, None),), unfinished=True)
 
 
 def _answers(text: str, subject: Subject) -> bool:
@@ -133,12 +141,13 @@ def _posting(message: Message, subject: Subject, body: Body, attached: Sequence[
         action=_action(series, title),
         part=part or None,
     )
+    merge = Event("merged", event.author, event.date, action="applied it", markdown=False)
     base = _BASE.search(message.text[-_TAIL:])
     day = int(message.date.timestamp()) // _DAY if message.date else 0
     sibling = f"series:{message.address}:{series.version}:{total}:"
     return Reading(
         "patch",
-        (event,),
+        (event, merge) if subject.committed and part == total else (event,),
         title,
         commits=tuple(offered),
         label=label,

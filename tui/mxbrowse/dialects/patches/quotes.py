@@ -184,4 +184,10 @@ class Follower:
         if not in_diff and not any(line.startswith(("+\t", "+  ", "-\t")) for line in lines[-_COMPARED_LINES:]):
             return None
         # People trim quotes without saying so, so no line number is counted from one.
-        return Spot(self._path, trim(self._hunk if in_diff else "\n".join(lines[-_LONGEST_HUNK:])), None, depth)
+        hunk = trim(self._hunk if in_diff else "\n".join(lines[-_LONGEST_HUNK:]))
+        return Spot(self._path or self._file_holding(_last_bare(lines)), hunk, None, depth)
+
+    def _file_holding(self, wanted: list[bytes]) -> str | None:
+        """A mailer that wraps what it quotes leaves only pieces of lines."""
+        pieces = [line for line in wanted if len(line) >= _TELLING_LINE] if self._searched <= _MOST_SEARCHED else []
+        return next((file.path for piece in reversed(pieces) for file in self._files if piece in file.bare), None)

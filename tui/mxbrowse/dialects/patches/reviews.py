@@ -25,6 +25,7 @@ _COURTESY = pattern(
     re.I,
 )
 _LONGEST_ATTRIBUTION = 400
+_BARE_NOTICE = 40
 
 
 def passages(text: str) -> list[Passage]:
@@ -58,8 +59,7 @@ def split(reply: Event, written: list[Passage], follower: Follower) -> list[Even
         spot, context = follower.read(quote) if quote else (None, "")
         said, last = trim(lines), at == len(written)
         tagged = "y: " in said and _TAG.search(said) is not None
-        # A notice, or a tag under the whole patch, is about the patch and not about the line that happens to be above.
-        if last and not comments and (not spot or (tagged and spot.final) or notices.opens(said)):
+        if last and not comments and (not spot or _is_about_all(said, tagged=tagged, final=spot.final)):
             return [reply]
         if (tagged or last) and _is_sign_off(said, reply.author):
             if comments and not tagged:
@@ -86,6 +86,11 @@ def split(reply: Event, written: list[Passage], follower: Follower) -> list[Even
     if not comments:
         return [reply]
     return [replace(reply, body=trim("".join(rest))), *comments] if own_words or reply.attachments else comments
+
+
+def _is_about_all(said: str, *, tagged: bool, final: bool) -> bool:
+    """A tag or a notice under the whole patch, or a bare notice, is not about the line that happens to be above."""
+    return (final and tagged) or ((final or len(said) <= _BARE_NOTICE) and notices.opens(said))
 
 
 def _is_attribution(said: str) -> bool:

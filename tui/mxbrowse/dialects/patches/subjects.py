@@ -7,7 +7,9 @@ from typing import NamedTuple
 from mxbrowse.base.patterns import pattern
 
 _TAG = pattern(r"(?:\(subset\) ?)?\[([^]]{0,120})\](:? *)")
-_WORD = pattern(r"(?<![a-z])(?:(?:RFC|RESEND)?(PATCH)(?:SET)?|(RFC)|(PULL)|RESEND)(?![a-uw-z])", re.I)
+_WORD = pattern(
+    r"(?<![a-z])(?:(?:RFC|RESEND)?(PATCH)(?:SET)?|(RFC)|(PULL)|RESEND|(COMMITTED|PUSHED))(?![a-uw-z])", re.I
+)
 _VERSION = pattern(r"(?:(?<![a-z0-9.])|(?<=PATCH)|(?<=RFC))v(\d{1,3})(\.\d)?(?![\d.a-z])", re.I)
 _PART = pattern(r"(?<![\d./])(\d{1,4}) ?(?:/|of) ?(\d{1,4})(?![\d./])")
 # "for-6.9" names the next release, and a bare number an old one.
@@ -23,10 +25,11 @@ class Subject(NamedTuple):
     part: tuple[int, int] | None = None
     branch: str = ""  # that a backport is for
     others: str = ""  # whatever else the tags say
+    committed: bool = False  # it is sent for the record, after it landed
 
     @property
     def tagged(self) -> bool:
-        return bool(self.word or self.version or self.part)
+        return bool(self.word or self.version or self.part or self.committed)
 
 
 @lru_cache(maxsize=256)  # replies repeat the subject
@@ -60,4 +63,5 @@ def _from_tags(tags: str) -> Subject:
         (int(part[1]), int(part[2])) if part else None,
         " ".join(_BRANCH.findall(rest)),
         " ".join(rest.split()),
+        not words.isdisjoint(("committed", "pushed")),
     )
