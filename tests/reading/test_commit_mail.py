@@ -113,13 +113,13 @@ def test_a_close_and_a_linked_commit_are_a_merge(threads_of, message, evidence):
     "commit",
     [
         pushed("#52 Tidy"),
-        pushed("Tidy\n\nfixes #52"),
+        pushed("Tidy\n\nprefixes #52"),
         pushed(TITLE),
         pushed("Tidy (#52) and more"),
         pushed("Tidy (#52)", repo="example-org/gadget"),
         pushed("Tidy\n\nCloses example-org/gadget#52"),
     ],
-    ids=["leading", "fixes", "same title", "not final", "other repository", "names another repository"],
+    ids=["leading", "no keyword", "same title", "not final", "other repository", "names another repository"],
 )
 def test_what_is_no_evidence(threads_of, commit):
     thread = pull_request(threads_of(closed(), commit))

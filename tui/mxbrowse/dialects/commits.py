@@ -1,26 +1,45 @@
-"""Takes a commit message apart."""
+"""Takes a commit message apart, and makes the threads of commit mail."""
 
-import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import one_line, trim
-from mxbrowse.model import Commit
+from mxbrowse.base.patterns import pattern
+from mxbrowse.base.text import one_line, short_hash, trim
+from mxbrowse.model import Commit, Event, Message, diffs
 from mxbrowse.model.notes import Reading
 from mxbrowse.sources.headers import sender
 
-TRAILER = re.compile(r"(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+|Fixes|Link|Closes|Cc|CC): \S")
+TRAILER = pattern(r"(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+|Fixes|Link|Closes|Cc|CC): \S")
+# What people and tools put among the trailers.
+_REMARK = pattern(r"\[.*\]$|\(cherry picked from commit [0-9a-f]+\)$|URL: \S+$")
 
 
 def commit(sha: str | None, message: str, author: str | None) -> Commit:
     """A landed commit with its subject, the rest of its message, and its trailers."""
     subject, _, rest = message.strip().partition("\n")
     lines = rest.rstrip().split("\n")
-    at = len(lines)
-    while at and (TRAILER.match(lines[at - 1]) or not lines[at - 1].strip()):
-        at -= 1
-    trailers = tuple([one_line(line) for line in lines[at:] if line.strip()])
-    return Commit(sha, one_line(subject), person(author), message=trim("\n".join(lines[:at])), trailers=trailers)
+    trailers, remarks = [], []
+    while lines:
+        line = lines[-1].rstrip()
+        if TRAILER.match(line):
+            trailers.append(one_line(line))
+        elif _REMARK.match(line):
+            remarks.append(line)
+        elif line:
+            break
+        lines.pop()
+    said = "\n".join([*lines, "", *reversed(remarks)]) if trailers else rest
+    return Commit(sha, one_line(subject), person(author), message=trim(said), trailers=tuple(reversed(trailers)))
+
+
+def whole_message(commit: Commit) -> str:
+    return "\n\n".join(filter(None, (commit.subject, commit.message, "\n".join(commit.trailers))))
+
+
+def below_subject(commit: Commit) -> str:
+    """Where claims are looked for. A clone's commit has its trailers in its message, and a mailed one apart."""
+    return "\n".join((commit.message, *commit.trailers)) if commit.trailers else commit.message
 
 
 def person(value: str | None) -> str | None:
@@ -33,3 +52,19 @@ def in_own_thread(reading: Reading, sha: str) -> Reading:
     """A reading in the thread of one commit."""
     key = f"{reading.repo or 'commit'}@{sha[:12]}"
     return replace(reading, home=key.lower(), key=key, label=sha[:7])
+
+
+def pushed(
+    message: Message, repo: str | None, pusher: str | None, listed: Sequence[Commit], title: str, body: str = ""
+) -> Reading:
+    """The mail of one push. With a single commit it is that commit's thread, and `title` and `body` are not needed."""
+    branch = listed[0].branch if listed else None
+    event = Event("push", pusher, message.date, action=branch and f"pushed to {branch}", markdown=False)
+    if len(listed) == 1 and listed[0].sha:
+        commit = listed[0]
+        events, paths = (replace(event, body=whole_message(commit), url=commit.url),), diffs.paths(commit.diff)
+        reading = Reading("commit", events, commit.subject, repo=repo, url=commit.url, commits=(commit,), paths=paths)
+        return in_own_thread(reading, listed[0].sha)
+    events = (replace(event, body=body or "\n\n".join(map(whole_message, listed))),)
+    home = f"push:{short_hash(message.id + message.subject)}"
+    return Reading("commit", events, title, home=home, repo=repo, commits=tuple(listed))

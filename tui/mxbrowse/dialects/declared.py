@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.dialects import relays
 from mxbrowse.dialects.registry import DIALECTS
 from mxbrowse.model import Commit
@@ -15,7 +16,7 @@ HEADERS = (*relays.HEADERS, *(name for dialect in DIALECTS for name in dialect.h
 _RULES = [dialect.snippets for dialect in DIALECTS if dialect.snippets]
 PAGE = Page([start for rules in _RULES for start in rules.openings], [s for rules in _RULES for s in rules.subjects])
 CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]
-_BOTS = re.compile(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b")
+_BOTS = pattern(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b")
 _TOKENS = [token for dialect in DIALECTS for token in dialect.tokens]
 _CLAIMS = [dialect.claims for dialect in DIALECTS if dialect.claims]
 

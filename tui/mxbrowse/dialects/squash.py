@@ -1,16 +1,17 @@
 """A squash commit's message, pasted as text: each bullet was once a commit."""
 
-import re
+from collections import Counter
 
 from msgspec.structs import replace
 
-from mxbrowse.base.text import one_line
+from mxbrowse.base.patterns import pattern
+from mxbrowse.base.text import count, one_line
 from mxbrowse.dialects import commits
 from mxbrowse.dialects.protocol import Dialect
 from mxbrowse.model import Commit, Event, Message
 from mxbrowse.model.notes import Reading
 
-_NUMBER = re.compile(r"#(\d{1,12})\b")
+_NUMBER = pattern(r"#(\d{1,12})\b")
 
 
 def read(message: Message) -> Reading | None:
@@ -19,10 +20,14 @@ def read(message: Message) -> Reading | None:
     heading, *bullets = f"\n{message.text}".split("\n* ")
     offered = tuple(map(_commit, bullets))
     people = {commits.person(line.partition(": ")[2]) for commit in offered for line in commit.trailers}
+    event = Event("push", body=message.text, markdown=False, action="squashed")
+    if signers := Counter(commit.author for commit in offered if commit.author):
+        signer, signed = signers.most_common(1)[0]  # a log does not say who squashed it
+        event = replace(event, author=signer, action=f"signed off {signed:,} of {count(len(offered), 'commit')}")
     return Reading(
         "commit",
-        (Event("push", body=message.text, markdown=False, action="squashed"),),
-        one_line(heading) or (offered[0].subject if offered else ""),
+        (event,),
+        one_line(heading) or f"Squash of {count(len(offered), 'commit')}",
         home=message.id,
         commits=offered,
         label="log",

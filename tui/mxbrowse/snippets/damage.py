@@ -1,11 +1,11 @@
 """What a page does to a mail's text, and what can be told from the rest."""
 
-import re
 from collections.abc import Sequence
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import trim
 
-_RUN_OF_FOUR = re.compile(r"(.)\1{3}")
+_RUN_OF_FOUR = pattern(r"(.)\1{3}")
 # A snippet is 300 characters less the rules that the page deletes, so a shorter one had a rule in it.
 _SHORTENED = 260
 _CERTAIN = len("This is an a")

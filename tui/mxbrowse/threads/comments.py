@@ -23,6 +23,7 @@ def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
     groups: dict[Hashable, list[Event]] = {}
     nameless: list[list[Event]] = []
     lead: Event | None = None
+    revised = False
     for at, event in enumerate(events):
         lead = lead if lead and lead.mails == event.mails else event
         key: Hashable = at
@@ -32,13 +33,37 @@ def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
             key = lead.id, event.path, event.hunk, event.body[:GIST]
         elif event.kind == "opened" and (event.edited or "description" not in groups):
             key = "description"
+            if event.edited and key not in groups:  # with no opening to change, it must not pass for one
+                key, event = at, replace(event, kind="mail", edited=False, action="edited the description")
+        revised = revised or event.removed or bool(event.earlier)
         group = groups.setdefault(key, [])
         group.append(event)
         if not event.id and event.kind in _SAID and len(group) == 1:
             nameless.append(group)
     if nameless and notes[0].reading.kind != "patch":
         _name(nameless, [group for group in groups.values() if group[0].id and group[0].kind in _SAID], events, notes)
+    if revised:
+        _join_by_words([group for group in groups.values() if group and group[0].kind == "comment"])
     return [group[0] if len(group) == 1 else _merge(group, notes) for group in groups.values() if group]
+
+
+def _join_by_words(groups: list[list[Event]]) -> None:
+    """An edit that repeats the old text, and a removal with no id, belong to the latest comment with those words."""
+    latest: dict[str, list[Event]] = {}
+    for group in groups:
+        first = group[0]
+        before = first.earlier[0] if first.earlier else first.body if first.removed and not first.id else ""
+        original = latest.get(_start(before)) if before else None
+        if original and not (first.id and any(version.id for version in original)):
+            original += group
+            group.clear()
+        else:
+            original = group
+        latest[_start(original[-1].body)] = original
+
+
+def _start(text: str) -> str:
+    return squeeze(text[:GIST])[:60]
 
 
 def _name(
@@ -68,7 +93,7 @@ def _name(
 
 
 def _words(event: Event) -> Hashable:
-    return event.kind, event.author, squeeze(event.body[:GIST])[:60]
+    return event.kind, event.author, _start(event.body)
 
 
 def _is_copy(event: Event, group: list[Event], notes: Sequence[Note]) -> bool:
@@ -114,17 +139,18 @@ def _merge(copies: list[Event], notes: Sequence[Note]) -> Event:
         else:
             texts.append(version)
     named = next((copy for copy in copies if copy.id and not copy.snippet), copies[0])
+    writer = copies[0] if named.earlier else named  # someone else may have edited it
     return replace(
         texts[-1],
-        author=named.author,  # not the chosen text's, since the index holds too little of the texts to choose alike
-        login=named.login,
+        author=writer.author,  # not the chosen text's, since the index holds too little of the texts to choose alike
+        login=writer.login,
         message_id=copies[0].message_id,
         id=named.id,
         url=named.url,
         date=copies[0].date,
         path=texts[-1].path or next((copy.path for copy in copies if copy.path), None),
         name=next((copy.name for copy in copies if copy.name), None),
-        earlier=tuple(text.body for text in texts[:-1]),
+        earlier=(*versions[0].earlier, *[text.body for text in texts[:-1]]),
         edited=len(texts) > 1 or any(version.edited for version in versions),
         removed=any(copy.removed for copy in copies),
         mails=tuple(sorted({mail for copy in copies for mail in copy.mails})),

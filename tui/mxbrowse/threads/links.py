@@ -1,14 +1,14 @@
 """Links landed commits to the reviews and tickets they came from, by evidence that can be shown."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.model import Link, Role, State, ThreadKind
 from mxbrowse.model.notes import Claim
 
-_CUT_NUMBER = re.compile(r" ?(?:\(#?\d*|\.\.\.)$")
+_CUT_NUMBER = pattern(r" ?(?:\(#?\d*|\.\.\.)$")
 # A shorter fragment would be in some title by chance.
 _SHORTEST_FRAGMENT = 10
 

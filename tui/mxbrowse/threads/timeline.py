@@ -67,6 +67,14 @@ def _combined(first: Event, second: Event) -> Event:
     )
 
 
-def state(events: Sequence[Event]) -> State:
-    """The last open, close or merge decides. `links.state` may yet find a merge that the mail does not tell of."""
-    return next((_STATES[event.kind] for event in reversed(events) if event.kind in _STATES), "unknown")
+def state(events: Sequence[Event], notes: Sequence[Note]) -> State:
+    """The last open, close or merge decides, or a later mail that states the state. Only an event undoes a merge.
+
+    `links.state` may yet find a merge that the mail does not tell of.
+    """
+    stated: State | None = None
+    for event in reversed(events):
+        stated = stated or notes[event.mails[0]].reading.state
+        if event.kind in _STATES:
+            return "merged" if event.kind == "merged" else stated or _STATES[event.kind]
+    return stated or "unknown"

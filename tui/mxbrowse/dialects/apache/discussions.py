@@ -1,7 +1,6 @@
 """Apache's relay of GitHub Discussions, whose link comes after the text."""
 
-import re
-
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
 from mxbrowse.dialects.apache import relay
 from mxbrowse.model import Event, EventKind, Message
@@ -17,7 +16,7 @@ _ACTIONS: dict[str, EventKind] = {
     "deleted a comment on the discussion": "comment",
     "closed the discussion with a comment": "comment",  # the wording for any comment on a closed discussion
 }
-_FIRST_LINE = re.compile(rf"\s{{0,20}}GitHub user (\S{{1,60}}) ({'|'.join(_ACTIONS)}):(.*)")
+_FIRST_LINE = pattern(rf"\s{{0,20}}GitHub user (\S{{1,60}}) ({'|'.join(_ACTIONS)}):(.*)")
 _LINK = "\nGitHub link: "
 
 

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
 from mxbrowse.dialects.apache import relay
 from mxbrowse.model import Event, EventKind, Message, ThreadKind, diffs
@@ -13,12 +14,14 @@ _ACTION = (
     r"(opened|closed|merged|commented|edited|removed) (?:a new |a comment on |on )?"
     r"((?:a change|a diff|code) in )?(pull request|issue|PR),? #(\d{0,12}):"
 ).replace(" ", r"\s")
-FIRST_LINE = re.compile(rf"\s{{0,20}}(\S{{1,60}})\s{_ACTION}")
-_URL_LINE = re.compile(r"\n {0,8}URL:\s{0,4}(\S*)")
-NUMBERED_SUBJECT = re.compile(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}} {_ACTION} ?(.*)")
-_TAGGED_SUBJECT = re.compile(r"(?:Re: )?(?:\[[^]]{1,40}\] )??(?:Re: )?\[(?:PR|I|GH)\] (.*)", re.I)
-_FILE = re.compile(r"##########(?:(?<=\n#{10})|(?<=\n #{10}))\n ?(?:File path: (.*)|(.*):)\n ?#{10}(?=\n)")
-_REMARK = re.compile(r"Review [Cc]omment:(?:(?<=\n.{15})|(?<=\n .{15}))")
+FIRST_LINE = pattern(rf"\s{{0,20}}(\S{{1,60}})\s{_ACTION}")
+_URL_LINE = pattern(r"\n {0,8}URL:\s{0,4}(\S*)")
+NUMBERED_SUBJECT = pattern(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}} {_ACTION} ?(.*)")
+_TAGGED_SUBJECT = pattern(r"(?:Re: )?(?:\[[^]]{1,40}\] )??(?:Re: )?\[(?:PR|I|GH)\] (.*)", re.I)
+_FILE = pattern(r"##########(?:(?<=\n#{10})|(?<=\n #{10}))\n ?(?:File path: (.*)|(.*):)\n ?#{10}(?=\n)")
+_REMARK = pattern(r"Review [Cc]omment:(?:(?<=\n.{15})|(?<=\n .{15}))")
+_PADDING = pattern(r"[ \t]{1,80}\n")
+_EVENT_WORD = pattern(r"(?i)^\[?(?:merged|closed|comment(?:ed)?|review(?:ed)?)(?::|\]) ")
 _KINDS: dict[str, EventKind] = {"opened": "opened", "closed": "closed", "merged": "merged"}
 
 
@@ -31,10 +34,20 @@ def read(message: Message) -> Reading | None:
         return None
     if where.number != int(first[5]):
         where = replace(where, number=int(first[5]))
-    events = _events(event(message, first, where), relay.without_footer(text[url.end() :]))
+    rest = text[url.end() :]
+    if rest[:1] in " \t" and (padding := _PADDING.match(rest)):  # what follows the link was added to every line
+        rest = rest.replace(padding[0], "\n")
+    events = _events(event(message, first, where), relay.without_footer(rest))
     stated = one_line(text[first.end() : url.start()])
     named, trust = (stated, Trust.STATED) if stated else title(message.subject, where.repo)
+    if not stated and events[0].kind != "opened" and _is_custom(message.subject):
+        named, trust = _EVENT_WORD.sub("", named), Trust.GUESSED
     return relay.reading(where, kind(first, where), named, events, trust)
+
+
+def _is_custom(subject: str) -> bool:
+    """A project may word each event's subject as it likes. The usual ones, but for an opening's, are replies."""
+    return "Re: " not in subject and "[GitHub] " not in subject and "[GH] " not in subject
 
 
 def kind(first: re.Match[str], where: relay.Link | None) -> ThreadKind:
@@ -43,7 +56,8 @@ def kind(first: re.Match[str], where: relay.Link | None) -> ThreadKind:
 
 def event(message: Message, first: re.Match[str], where: relay.Link | None) -> Event:
     """What the first line says, without the text."""
-    author, verb, inline = first.group(1, 2, 3)
+    author, verb = first.group(1, 2)
+    inline = first[3] or (where and where.anchor == "discussion_r")
     return Event(
         _KINDS.get(verb, "review" if inline else "comment"),
         author,

@@ -4,22 +4,23 @@ import re
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
 from mxbrowse.dialects import commits
 from mxbrowse.dialects.apache import relay
 from mxbrowse.model import Commit, Event, EventKind, Message, diffs
 from mxbrowse.model.notes import Reading
 
-FIRST_LINES = re.compile(
+FIRST_LINES = pattern(
     r"\s{0,20}Git[Hh]ub user (\S{1,60}) (opened|reopened|closed|commented) "
     r"(?:on )?(a diff in )?(?:a|the) (?:pull request|issue)(?: at)?:\s{1,20}(\S+)".replace(" ", r"\s")
 )
-SUBJECT = re.compile(r"\[GitHub\] \S+ (?:pull request|issue)(?: #(\d{1,12}))?: ?(.*)")
-_DIFF = re.compile(r"\s{0,20}--- Diff:\s(.{1,1000}?)(?: ---|\Z)")
+SUBJECT = pattern(r"\[GitHub\] \S+ (?:pull request|issue)(?: #(\d{1,12}))?: ?(.*)")
+_DIFF = pattern(r"\s{0,20}--- Diff:\s(.{1,1000}?)(?: ---|\Z)")
 _END_OF_DIFF = "--- End diff --"
 OPENINGS = ("opened", "reopened")
 INSTRUCTIONS = "You can merge this pull request into a Git repository by running:"
-_COMMIT = re.compile(r"^commit ([0-9a-f]{40})\nAuthor: *(.*)\nDate:.*\n", re.M)
+_COMMIT = pattern(r"^commit ([0-9a-f]{40})\nAuthor: *(.*)\nDate:.*\n", re.M)
 _KINDS: dict[str, EventKind] = {"opened": "opened", "reopened": "reopened", "closed": "closed"}
 
 

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, short_hash, trim
 from mxbrowse.dialects import commits
 from mxbrowse.dialects.apache import relay
@@ -12,27 +13,27 @@ from mxbrowse.model.notes import Reading
 from mxbrowse.snippets.damage import damage
 from mxbrowse.sources.headers import first
 
-MULTIMAIL = re.compile(
+MULTIMAIL = pattern(
     r"\s{0,20}This is an automated email from (?:the ASF|the git hooks)[^.]{0,60}\.?"
     r"(?:\s{1,9}(\S{1,60}) pushed a (?:commit|change) to (?:annotated )?(?:branch|tag) (\S{1,200})"
     r"(?:\s{1,9}in repository (\S{1,300}))?)?".replace(" ", r"\s")
 )
-_DESCRIBED = re.compile(r"^commit ([0-9a-f]{40,64})\n((?:[A-Za-z]{1,20}: .*\n){1,8})", re.M)
-_ROW = re.compile(r"^ {0,9}(?:new|adds?) {1,9}([0-9a-f]{7,40}) {1,9}(.*)", re.M)
-_NEW_REVISIONS = re.compile(r'^The \d+ revisions listed above as "new" are entirely new.*(?:\n.+){0,4}\n{0,3}', re.M)
+_DESCRIBED = pattern(r"^commit ([0-9a-f]{40,64})\n((?:[A-Za-z]{1,20}: .*\n){1,8})", re.M)
+_ROW = pattern(r"^ {0,9}(?:new|adds?) {1,9}([0-9a-f]{7,40}) {1,9}(.*)", re.M)
+_NEW_REVISIONS = pattern(r'^The \d+ revisions listed above as "new" are entirely new.*(?:\n.+){0,4}\n{0,3}', re.M)
 _MULTIMAIL_FOOTER = "\n-- \nTo stop receiving"
-WIP_SUBJECT = re.compile(r"(?:\[\d+/\d+\] )?(?:\[[a-z]+\] ){0,2}(?:([\w.-]+) )?git commit: ?(.*)")
-WIP_START = re.compile(
+WIP_SUBJECT = pattern(r"(?:\[\d+/\d+\] )?(?:\[[a-z]+\] ){0,2}(?:([\w.-]+) )?git commit: ?(.*)")
+WIP_START = pattern(
     r"\s{0,20}Repository:\s(\S+)\sUpdated\sBranches:"
     r"((?:\s{1,9}refs/\S+\s(?:\[\w+\]\s)?\S+(?:\s->\s\w+)?(?: \(forced update\))?)*)"
 )
-_WIP_PROJECT = re.compile(r"(?:\A|\n)Project: (https?://\S+)/repo\nCommit: (\S+)\n")
-_WIP_FILE_HEADING = re.compile(r"\n{0,4}^https?://\S{1,300}?/blob/.{0,2000}+\n-{70}$", re.M)
-_SVN_SUBJECT = re.compile(r"svn commit: r(\d+)")
-_SVN_FILE_HEADING = re.compile(
+_WIP_PROJECT = pattern(r"(?:\A|\n)Project: (https?://\S+)/repo\nCommit: (\S+)\n")
+_WIP_FILE_HEADING = pattern(r"\n{0,4}^https?://\S{1,300}?/blob/.{0,2000}+\n-{70}$", re.M)
+_SVN_SUBJECT = pattern(r"svn commit: r(\d+)")
+_SVN_FILE_HEADING = pattern(
     r"\n{1,4}(?:Added|Modified|Removed|Copied): \S.*+\n(?:[ \t].*+\n){0,2}(?:URL: .*+\n)?={78}$", re.M
 )
-_SVN_LOG = re.compile(r"\nLog:\n(.*?)(?:\n\n(?:Added|Modified|Removed|Copied|Propchange):\s|\Z)", re.S)
+_SVN_LOG = pattern(r"\nLog:\n(.*?)(?:\n\n(?:Added|Modified|Removed|Copied|Propchange):\s|\Z)", re.S)
 
 
 def read(message: Message) -> Reading | None:
@@ -40,7 +41,8 @@ def read(message: Message) -> Reading | None:
         return _multimail(message, start)
     if "git commit:" in message.subject and WIP_SUBJECT.match(message.subject):
         return _wip(message)
-    if (revision := _SVN_SUBJECT.match(message.subject)) and "\nNew Revision: " in message.text[:400]:
+    revision = "svn commit: " in message.subject and _SVN_SUBJECT.match(message.subject)
+    if revision and "\nNew Revision: " in message.text[:400]:
         return _svn(message, revision[1])
     return None
 
@@ -105,9 +107,8 @@ def _svn(message: Message, revision: str) -> Reading:
     event = Event("push", commit.author, message.date, trim(text[log.start(1) : diffs.find_diff(text)]) if log else "")
     home = f"svn:r{revision}:{short_hash(_field('Date', text) or '')[:6]}"
     event = replace(event, markdown=False, url=commit.url)
-    return Reading(
-        "commit", (event,), commit.subject, home=home, commits=(commit,), label=f"r{revision}", url=commit.url
-    )
+    reading = Reading("commit", (event,), commit.subject, home=home, commits=(commit,), label=f"r{revision}")
+    return replace(reading, url=commit.url, paths=diffs.paths(commit.diff))
 
 
 def _pusher(message: Message) -> str | None:
@@ -127,12 +128,7 @@ def one_commit(
     url = commit.url or (
         f"https://github.com/{repo}/commit/{commit.sha}" if repo and repo.startswith("apache/") else None
     )
-    body = "\n\n".join(filter(None, (commit.subject, commit.message, "\n".join(commit.trailers))))
-    action = f"pushed to {commit.branch}" if commit.branch else None
-    event = Event("push", pusher, message.date, body, url=url, action=action, markdown=False)
-    listed = (replace(commit, url=url),)
-    reading = Reading("commit", (event,), commit.subject, repo=repo, url=url, commits=listed, aliases=names)
-    return commits.in_own_thread(reading, commit.sha)
+    return replace(commits.pushed(message, repo, pusher, [replace(commit, url=url)], ""), aliases=names)
 
 
 def push(message: Message, repo: str | None, pusher: str | None, listed: list[Commit], body: str) -> Reading:

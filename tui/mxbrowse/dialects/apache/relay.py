@@ -1,15 +1,15 @@
 """What the dialects of Apache's GitHub relays share: links, footers, and the names that match a snippet to its mail."""
 
-import re
 from functools import lru_cache
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import squeeze
 from mxbrowse.model import Event, Message, Record, ThreadKind
 from mxbrowse.model.keys import Place
 from mxbrowse.model.notes import Reading, Trust
 from mxbrowse.snippets.damage import damage
 
-_LINK = re.compile(
+_LINK = pattern(
     r"(https?://[^/\s]+/([\w.-]+/[\w.-]+))/(?:(pull|issues|discussions)(?:/(\d{0,12}))?)?"
     r"(?:/?(?:#|/files/?\w*#)(issuecomment-|discussion_r|discussioncomment-|r)(\d{0,20}))?"
 )

@@ -1,7 +1,6 @@
 """The footer of GitHub's mail, its personal tokens, and its links."""
 
-import re
-
+from mxbrowse.base.patterns import pattern
 from mxbrowse.dialects.protocol import Token
 from mxbrowse.model import Message
 from mxbrowse.model.keys import Place, Pointer
@@ -14,10 +13,8 @@ TOKENS = (
     ),
     Token("email_token", r"(email_token(?:=|%3[Dd]))[\w=-]+"),
 )
-_FOOTER = re.compile(
-    r"(?:\A|\n)(?:-- ?|---|—)\n(?=You are receiving this|Reply to this email directly|View it on GitHub)"
-)
-_LINK = re.compile(
+_FOOTER = pattern(r"(?:\A|\n)(?:-- ?|---|—)\n(?=You are receiving this|Reply to this email directly|View it on GitHub)")
+_LINK = pattern(
     r"https?://([^/]+)/([^/]+/[^/]+)/(?:(?:pull|issues|discussions)/(\d{1,12})|commit/([0-9a-f]{7,40}))\b"
     r"[^#]*(?:#\D*(\d+)$)?"
 )

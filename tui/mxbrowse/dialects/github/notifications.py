@@ -5,40 +5,58 @@ import re
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import clean, one_line, trim
-from mxbrowse.dialects import commits
-from mxbrowse.dialects.github import reviews
+from mxbrowse.dialects import commits, forge
+from mxbrowse.dialects.github import pushes, reviews
 from mxbrowse.dialects.github.framing import split_footer
 from mxbrowse.dialects.plain import bare_subject
-from mxbrowse.model import Commit, Event, EventKind, Message, Revision, ThreadKind
+from mxbrowse.model import Commit, Event, EventKind, Message, Revision, State, ThreadKind
 from mxbrowse.model.keys import Place
 from mxbrowse.model.notes import Reading, placed
 from mxbrowse.sources.headers import first
 
-_ID = re.compile(
-    r"([\w.-]{1,100}/[\w.-]{1,100})/(?:(pull|issues?)/(\d{1,12})|commit/([0-9a-f]{7,40}))(?:/([^@]{1,300}))?@([\w.-]+)"
+_ID = pattern(
+    r"([\w.-]{1,100}/[\w.-]{1,100})/(?:(pull|issues?|(?:repo-)?discussions)/(\d{1,12})|commit/([0-9a-f]{7,40}))"
+    r"(?:/([^@]{1,300}))?@([\w.-]+)"
 )
-_NUMBERED_SUBJECT = re.compile(r" \((?:PR |Issue )?(?:#\d+|[0-9a-f]{7})\)$")
-_URL = re.compile(r"https?://[^\s<>]+")
-_THREAD_URL = re.compile(r"https?://([\w.-]{1,200})/([\w.-]{1,100}/[\w.-]{1,100}/(?:pull|issues)/\d{1,12})")
-_LEFT_A_COMMENT = re.compile(r"\s{0,9}@?(\S{1,60}) (?:left a comment|created an issue) \(\S{1,250}\)\n?")
-_PUSHED = re.compile(r"\s{0,9}@?(\S{1,60}) pushed \d+ commits?\.")
-_PUSHED_COMMIT = re.compile(r"^(?:- )?([0-9a-f]{7,40})(?: <\S+>)? +(\S.*)", re.M)
-_STATE = re.compile(r"(Merged|Closed|Reopened) (?:\S*#\d+)(?: into (\S+?)\.$|.{0,30} via ([0-9a-f]{7,40})\b)?")
+_NUMBERED_SUBJECT = pattern(r" \((?:PR |Issue |Discussion )?(?:#\d+|[0-9a-f]{7})\)$")
+_URL = pattern(r"https?://[^\s<>]+")
+_THREAD_URL = pattern(r"https?://([\w.-]{1,200})/([\w.-]{1,100}/[\w.-]{1,100}/(?:pull|issues|discussions)/\d{1,12})")
+_LEFT_A_COMMENT = pattern(r"\s{0,9}@?(\S{1,60}) (?:left a comment|created an issue) \(\S{1,250}\)\n?")
+_PUSHED = pattern(r"\s{0,9}@?(\S{1,60}) pushed \d+ commits?\.")
+_PUSHED_COMMIT = pattern(r"^(?:- )?([0-9a-f]{7,40})(?: <\S+>)? +(\S.*)", re.M)
+_STATE = pattern(r"(Merged|Closed|Reopened) (?:\S*#\d+)(?: into (\S+?)\.$|.{0,30} via ([0-9a-f]{7,40})\b)?")
 _STATES: dict[str, EventKind] = {"Merged": "merged", "Closed": "closed", "Reopened": "reopened"}
+_STATUSES: dict[str, State] = {"open": "open", "draft": "open", "closed": "closed", "merged": "merged"}
+_NOUNS: dict[str, tuple[ThreadKind, str]] = {
+    "commit": ("commit", "commit"),
+    "pull": ("pr", "pull"),
+    "issue": ("issue", "issues"),
+    "issues": ("issue", "issues"),
+    "discussions": ("discussion", "discussions"),
+    "repo-discussions": ("discussion", "discussions"),
+}
+_ANCHORS = {
+    "event-": "issue_event/",
+    "pullrequestreview-": "review/",
+    "discussion_r": "r",
+    "discussioncomment-": "comments/",
+}
+_CHANGED_FILE = pattern(r"\n {1,4}[A-Z] (.+) \(\d+\)")
 _SUMMARY = "You can view, comment on, or merge this pull request online at:"
 
 
 def read(message: Message) -> Reading | None:
-    found = _ID.fullmatch(message.id) or _relayed(message)
+    found = ("/" in message.id and _ID.fullmatch(message.id)) or _relayed(message)
     if not found:
-        return None
+        return pushes.read(message) if "Branch: " in message.text[:20] else None
     repo, noun, number, sha, what, host = found.groups()
     text, footer = split_footer(message.text)
     linked = _URL.search(footer)
     host = linked[0].split("/")[2] if linked and f"/{repo}/" in linked[0] else host
-    kind: ThreadKind = "commit" if sha else "pr" if noun == "pull" else "issue"
-    url = f"https://{host}/{repo}/" + (f"commit/{sha}" if sha else f"{'pull' if noun == 'pull' else 'issues'}/{number}")
+    kind, folder = _NOUNS[noun or "commit"]
+    url = f"https://{host}/{repo}/{folder}/{sha or number}"
     what = what or ""
     if found.string != message.id:
         opens = not message.parents and bare_subject(message.subject) == message.subject
@@ -61,8 +79,14 @@ def read(message: Message) -> Reading | None:
     reading = Reading(kind, tuple(events), title, repo=repo, url=url, commits=listed)
     if sha:
         return commits.in_own_thread(reading, sha)
-    if kind == "pr" and events[0].kind in ("opened", "push"):
-        reading = replace(reading, revision=Revision(commits=listed, partial=events[0].kind == "push"))
+    brings = kind == "pr" and events[0].kind in ("opened", "push")
+    status = forge.header(message, "x-github-pullrequeststatus") or forge.header(message, "x-github-issuestate")
+    reading = replace(
+        reading,
+        revision=Revision(commits=listed, partial=events[0].kind == "push") if brings else None,
+        state=_STATUSES.get(status.lower()),
+        paths=tuple(_CHANGED_FILE.findall(text.partition("-- File Changes --")[2])) if brings else (),
+    )
     return placed(reading, Place(host, repo, int(number)))
 
 
@@ -77,8 +101,7 @@ def _relayed(message: Message) -> re.Match[str] | None:
 
 def _what_the_footer_says(url: str, text: str) -> str:
     anchor, id = re.split(r"(\d*)$", url.partition("#")[2][:60], maxsplit=1)[:2]
-    names = {"issuecomment-": "c", "event-": "issue_event/", "pullrequestreview-": "review/", "discussion_r": "r"}
-    return "push/" if _PUSHED.match(text) else names.get(anchor, "c") + id
+    return "push/" if _PUSHED.match(text) else _ANCHORS.get(anchor, "c") + id
 
 
 def _events(event: Event, what: str, message: Message, footer: str) -> tuple[list[Event], list[Commit]]:
@@ -94,6 +117,8 @@ def _events(event: Event, what: str, message: Message, footer: str) -> tuple[lis
         return [replace(event, kind="push", body=body, markdown=False)], pushed
     if what.startswith("issue_event/"):
         return _state_change(replace(event, url=f"{event.url}#event-{what[12:]}"))
+    if what.startswith("comments/") and what[9:].isdecimal():
+        return [replace(event, id=what[9:], url=f"{event.url}#discussioncomment-{what[9:]}")], []
     id = what.lstrip("c")
     return [replace(event, id=id, url=f"{event.url}#issuecomment-{id}") if id.isdecimal() else event], []
 
@@ -108,13 +133,13 @@ def _opening(event: Event) -> tuple[list[Event], list[Commit]]:
 
 
 def _offered(sha: str | None, subject: str, evidence: str) -> Commit:
-    return Commit(sha, one_line(subject), role="proposed", link="exact", evidence=evidence)
+    return forge.offered(Commit(sha, one_line(subject)), evidence)
 
 
 def _state_change(event: Event) -> tuple[list[Event], list[Commit]]:
     found = _STATE.match(event.body)
-    if not found:  # an assignment or a request for review: a line of the timeline, and nobody's comment
-        return [replace(event, kind="mail", body="", action=one_line(event.body))], []
+    if not found:  # such as an assignment or a request for review
+        return [forge.notice(event, event.body)], []
     verb, branch, sha = found.groups()
     landed = [Commit(sha, "", link="exact", evidence="the close names it")] if sha else []
     return [replace(event, kind=_STATES[verb], body="", action=branch and f"merged into {branch}")], landed

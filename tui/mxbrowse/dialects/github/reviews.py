@@ -6,20 +6,21 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import clean, one_line, squeeze, trim
 from mxbrowse.model import Event, Verdict, diffs
 from mxbrowse.sources import html
 
-VERDICT = re.compile(r"\s{0,9}@?(\S{1,60}) (commented on|approved|requested changes on) this pull request\.")
+VERDICT = pattern(r"\s{0,9}@?(\S{1,60}) (commented on|approved|requested changes on) this pull request\.")
 _VERDICTS = {
     "commented on": ("reviewed", Verdict("comment")),
     "approved": ("approved", Verdict("approve")),
     "requested changes on": ("requested changes", Verdict("request_changes")),
 }
-_COMMENT_ID = re.compile(r"#(?:discussion_)?r(\d{1,20})")
-_WHOLE_FILE = re.compile(r"(?:On|In) (\S{1,500}):$")
+_COMMENT_ID = pattern(r"#(?:discussion_)?r(\d{1,20})")
+_WHOLE_FILE = pattern(r"(?:On|In) (\S{1,500}):$")
 # How a file's heading reads when the mail has only its HTML part.
-_LINKED_FILE = re.compile(r"^((?:On|In) [^<\n]{1,500}) <http\S+>:$", re.M)
+_LINKED_FILE = pattern(r"^((?:On|In) [^<\n]{1,500}) <http\S+>:$", re.M)
 
 
 class Place(NamedTuple):
