@@ -19,6 +19,7 @@ CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]
 _BOTS = pattern(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b")
 _TOKENS = [token for dialect in DIALECTS for token in dialect.tokens]
 _CLAIMS = [dialect.claims for dialect in DIALECTS if dialect.claims]
+_IN_TITLES = [dialect.named_in_title for dialect in DIALECTS if dialect.named_in_title]
 
 
 def is_bot(name: str | None, also: Collection[str] = ()) -> bool:
@@ -42,3 +43,8 @@ def locate(url: str) -> list[Pointer]:
 def claims(commit: Commit) -> list[Claim]:
     """The threads that a landed commit says it belongs to."""
     return [claim for find in _CLAIMS for claim in find(commit)]
+
+
+def named_in_title(title: str) -> list[tuple[str, str, str]]:
+    """The threads, such as tickets, that a review's title names; as in `Reading.related`."""
+    return [relation for find in _IN_TITLES for relation in find(title)]

@@ -45,3 +45,5 @@ class Dialect:
     unframe: Callable[[Message], str | None] | None = None
     locate: Callable[[str], Pointer | None] | None = None  # what a URL of this system leads to
     claims: Callable[[Commit], Iterable[Claim]] | None = None  # the threads that a landed commit names
+    # The threads that the title of any review names, as in `Reading.related`.
+    named_in_title: Callable[[str], Iterable[tuple[str, str, str]]] | None = None

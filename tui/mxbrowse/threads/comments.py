@@ -31,6 +31,8 @@ def fold(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
             key = event.kind, ids[at] if ids else event.id
         elif event.kind == "review" and lead.id:  # the same batch may arrive again under another Message-ID
             key = lead.id, event.path, event.hunk, event.body[:GIST]
+            if key in groups and groups[key][-1].mails == event.mails:  # but one batch may say the same thing twice
+                key = at
         elif event.kind == "opened" and (event.edited or "description" not in groups):
             key = "description"
             if event.edited and key not in groups:  # with no opening to change, it must not pass for one

@@ -30,6 +30,13 @@ class Target(NamedTuple):
     closed_title: str | None  # the title, if it is a closed or merged pull request
 
 
+class Named(NamedTuple):
+    """A thread that goes by a name which a claim may use."""
+
+    id: int
+    merged: bool  # by its own mail
+
+
 class Match(NamedTuple):
     target: int
     commit: int
@@ -45,7 +52,7 @@ def fragment(cut_subject: str) -> str | None:
 
 
 def match(
-    commits: Iterable[Candidate], targets: Iterable[Target], named: Mapping[str, Sequence[int]]
+    commits: Iterable[Candidate], targets: Iterable[Target], named: Mapping[str, Sequence[Named]]
 ) -> Iterator[Match]:
     """`named` holds the threads that go by each of the names that a claim may use."""
     numbered: dict[tuple[str, int], list[Target]] = defaultdict(list)
@@ -57,15 +64,23 @@ def match(
     for commit in commits:
         name = _name(commit.repo)
         for claim in commit.claims:
-            ids = named.get(claim.name or "", ())
-            if claim.number is not None and (claim.repo is None or _name(claim.repo) == name):
-                ids = [target.id for target in _in_repo(commit.repo, numbered.get((name, claim.number), []))]
-            yield from (Match(id, commit.id, "exact", claim.evidence, claim.role) for id in ids)
+            if claim.number is None:
+                yield from _by_name(commit.id, claim, named.get(claim.name or "", ()))
+            elif claim.repo is None or _name(claim.repo) == name:
+                meant = _in_repo(commit.repo, numbered.get((name, claim.number), []))
+                yield from (Match(target.id, commit.id, "exact", claim.evidence, claim.role) for target in meant)
         if commit.fragment and all(claim.role != "landed" for claim in commit.claims):
             holding = _in_repo(commit.repo, [t for t in closed[name] if commit.fragment in (t.closed_title or "")])
             if len(holding) == 1:
                 evidence = "its cut subject occurs in this title, and in no other closed pull request's"
                 yield Match(holding[0].id, commit.id, "inferred", evidence)
+
+
+def _by_name(commit: int, claim: Claim, threads: Sequence[Named]) -> Iterator[Match]:
+    """A change and its backports may share a name. The commit then shows of none that it has landed."""
+    for thread in threads:
+        sure = len(threads) == 1 or thread.merged
+        yield Match(thread.id, commit, "exact", claim.evidence, claim.role if sure else "mentioned")
 
 
 def _name(repo: str) -> str:

@@ -30,7 +30,17 @@ def ordered(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
             return date_before(event) or _DAWN, rank, serial(event.id), mail
         return _DAWN if event.kind == "opened" else NEVER, rank, 0, mail
 
-    return _with_each_change_once(sorted(events, key=place), notes)
+    return _with_each_change_once(_closed_before_reopened(sorted(events, key=place)), notes)
+
+
+def _closed_before_reopened(events: list[Event]) -> list[Event]:
+    """Within one second a close comes last, unless what is open would then be reopened."""
+    changes = [at for at, event in enumerate(events) if event.kind in _STATES]
+    for before, one, other in zip(changes, changes[1:], changes[2:], strict=False):
+        needless = events[one].kind == "reopened" and events[before].kind not in ENDINGS
+        if needless and events[other].kind == "closed" and events[one].date == events[other].date:
+            events[one], events[other] = events[other], events[one]
+    return events
 
 
 def _with_each_change_once(events: list[Event], notes: Sequence[Note]) -> list[Event]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from mxbrowse import dialects
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
@@ -52,6 +53,8 @@ def _add(built: Built, rows: Rows) -> None:
             claims[sha[:7]][claim] = None
         names.update(note.reading.commit_names)
         related.update(note.reading.related)
+    if thread.kind == "pr":
+        related.update(dialects.named_in_title(thread.title))
     for commit in thread.commits:
         own = list(claims.get((commit.sha or "")[:7], ()))
         landed = commit.role == "landed"
@@ -63,17 +66,18 @@ def _add(built: Built, rows: Rows) -> None:
 
 
 def _targets(ask: Ask) -> list[links.Target]:
+    """The threads that `#N` may mean within a repository. A merge request or a change has numbers of its own."""
     sql = (
         "SELECT id, repo, number, mirrored, iif(kind = 'pr' AND stated IN ('closed', 'merged'), title, NULL) "
-        "FROM threads WHERE number NOT NULL AND repo NOT NULL"
+        "FROM threads JOIN homes USING (id) WHERE home LIKE '%' || repo || '#' || number"
     )
     return list(map(links.Target._make, ask(sql)))
 
 
-def _named(ask: Ask) -> dict[str, list[int]]:
+def _named(ask: Ask) -> dict[str, list[links.Named]]:
     named = defaultdict(list)
-    for id, name in ask("SELECT thread, name FROM commit_names"):
-        named[name].append(id)
+    for id, name, state in ask("SELECT thread, name, stated FROM commit_names JOIN threads ON id = thread"):
+        named[name].append(links.Named(id, state == "merged"))
     return named
 
 

@@ -1,0 +1,42 @@
+"""Links to changes, and how a commit names its change."""
+
+from mxbrowse.base.patterns import pattern
+from mxbrowse.dialects import commits
+from mxbrowse.model import Commit
+from mxbrowse.model.keys import Place, Pointer
+from mxbrowse.model.notes import Claim
+
+# `/c/PROJECT/+/N`, `/#/c/N`, `/#change,N` or just `/N`, perhaps below a folder such as `/r`.
+CHANGE = pattern(
+    r"https?://(?P<host>[^/\s]{1,200})/(?:(?:r|gerrit|review)/)?"
+    r"(?:(?:#/)?c/(?:(?P<project>\S{1,200}?)/\+/)?|#change,)?(?P<number>\d{1,12})(?![\w.-])"
+)
+_COMMENT = pattern(r"/comment/([\w-]{1,80})")
+_REVIEWED_ON = pattern(r"(?m)^Reviewed-on: (\S+)")
+_CHANGE_ID = pattern(r"(?m)^Change-Id: (I[0-9a-f]{40})\b")
+
+
+def place(host: str, number: str) -> Place:
+    """One series of numbers runs through a host, and neither old links nor cut mail name the project."""
+    return Place(host, None, int(number))
+
+
+def comment_id(url: str) -> str | None:
+    found = _COMMENT.search(url)
+    return found[1] if found else None
+
+
+def locate(url: str) -> Pointer | None:
+    found = CHANGE.match(url)
+    return Pointer(place(found["host"], found["number"]), comment_id(url)) if found else None
+
+
+def claims(commit: Commit) -> list[Claim]:
+    """A backport keeps the `Change-Id`, and adds its own `Reviewed-on` below the original's."""
+    text = commits.below_subject(commit)
+    if "Change-Id: " not in text:
+        return []
+    reviewed = [pointer.place for url in _REVIEWED_ON.findall(text) if (pointer := locate(url))]
+    if reviewed and reviewed[-1]:
+        return [Claim("its Reviewed-on trailer names the change", name=reviewed[-1].home)]
+    return [Claim("it has the change's Change-Id", name=id) for id in _CHANGE_ID.findall(text)[-1:]]

@@ -1,0 +1,190 @@
+"""One mail about a merge request or an issue. Its first line says what happened."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mxbrowse.base.patterns import pattern
+from mxbrowse.base.text import one_line, trim
+from mxbrowse.dialects import forge, plain
+from mxbrowse.dialects.gitlab import framing, pushes
+from mxbrowse.model import Commit, Event, EventKind, Message, Revision
+from mxbrowse.model.keys import Place
+from mxbrowse.model.notes import HUNK_TAIL, Note, Reading, placed
+
+_SUBJECT = pattern(r".{1,300}? \| (.*) \(([!#])(\d{1,12})\)(?: \| .{1,60})?$")
+_OWN_ID = pattern(r"(note|merge_request|issue|work_item)_(\d{1,20})@(.+)")
+_SENDER = pattern(r"(.*) \(@([\w.-]{1,100})\)")
+_FLAGS = pattern(r"(?:\s*+\[(?:Confidential [\w ]{1,20}|Internal note)\])*\s*+")
+_NOTE = pattern(
+    r".{0,100}? (commented|started a new discussion|commented on a discussion)(?: on (.{1,1000}?))?:"
+    r"(?: (https?://\S+))?(?=\n|\Z)"
+)
+_OLD_NOTE = pattern(r"New comment for .*\n")
+_QUOTED_DIFF = pattern(r"\n*+((?: +>.*(?:\n|\Z))++|(?:>(?: [ +@-].*)?(?:\n|\Z))++)")
+_REVIEW = pattern(r"(?i)Merge request \S+ was reviewed by .*")
+_OPENING = pattern(r"(?i)(?:New (?:Merge Request|Issue)\b|.{1,100} created an? (?:merge request|[a-z ]{4,12}): http).*")
+_PUSH = pattern(r".{1,100} pushed new commits to merge request .*")
+_PUSHED = pattern(r"\n *\* ([0-9a-f]{7,40}) - (?!\d+ commits? from branch)(.*)")
+_CHANGE = pattern(r"(?i)(?:Merge request|Issue|Task)(?: \S+)? was (merged|closed|reopened|approved|unapproved)\b(.*)")
+_KINDS: dict[str, EventKind] = {"merged": "merged", "closed": "closed", "reopened": "reopened"}
+_FACTS = pattern(
+    r"(?:\n++(?:(?i:Merge request URL|(?:Project:)?Branches|Author|As?signees?|Reviewers?|Approvers|Issue #?\d+):.*"
+    r"|https?://\S+/(?:merge_requests|issues)/\d+\S*)(?=\n|\Z))*+"
+)
+_AUTHOR = pattern(r"\nAuthor: +(.+)")
+_VIA_COMMIT = pattern(r" via (?:commit )?([0-9a-f]{7,40})\b")
+_MOST_COMPARED = 300
+
+
+def read(message: Message) -> Reading | None:
+    subject = message.subject
+    if not (" | " in subject or "[Git][" in subject or "x-gitlab-project" in message.headers):
+        return None
+    text, footer = framing.split_footer(message.text)
+    if "[Git][" in subject:
+        return pushes.read(message, text, footer)
+    named, own_id = _SUBJECT.match(plain.bare_subject(subject)), _OWN_ID.fullmatch(message.id)
+    sender = _SENDER.match(message.name or "")
+    stamped = own_id or sender or "x-gitlab-project" in message.headers
+    if not (stamped or (footer and not forge.encloses_mail(text) and ">" not in text.lstrip()[:1])):
+        return None
+    link = framing.THREAD.search(footer) or _own_link(text, named)
+    place = framing.place(*link.group("host", "repo", "noun", "number")) if link else _by_headers(message, named)
+    if not place:
+        return None
+    name, login = sender.groups() if sender else (message.name, None)
+    event = Event("comment", name, message.date, url=link["url"] if link else None, login=login)
+    note = (link and link["note"]) or (own_id[2] if own_id and own_id[1] == "note" else None)
+    reading = _what_happened(message, event, forge.tidy(text), note, opens=bool(own_id and not note))
+    title = named[1] if named else plain.bare_subject(subject)
+    reading = placed(replace(reading, title=title, url=event.url), place)
+    if place.sign == "#":
+        return replace(reading, kind="issue", revision=None)
+    return replace(reading, label=f"!{place.number}", commit_names=(place.key.lower(),))
+
+
+def _own_link(text: str, subject: re.Match[str] | None) -> re.Match[str] | None:
+    """Where the footer is cut, the first lines may still have the link."""
+    found = framing.THREAD.search(text[:1000])
+    return found if found and subject and found["number"] == subject[3] else None
+
+
+def _by_headers(message: Message, subject: re.Match[str] | None) -> Place | None:
+    repo, host = forge.header(message, "x-gitlab-project-path"), message.id.rpartition("@")[2]
+    return Place(host, repo, int(subject[3]), subject[2]) if repo and subject else None
+
+
+def _what_happened(message: Message, event: Event, text: str, note: str | None, *, opens: bool) -> Reading:
+    flags = _FLAGS.match(text)
+    text = text[flags.end() if flags else 0 :]
+    line, _, rest = text.partition("\n")
+    facts = _FACTS.match(f"\n{rest}")
+    stated, rest = (facts[0], rest[max(facts.end() - 1, 0) :]) if facts else ("", rest)
+    if _REVIEW.match(line):
+        return _notes(_review(event, rest))
+    if note or _NOTE.match(line):
+        topic = forge.header(message, "x-gitlab-discussion-id") or None
+        return _notes([_note(replace(event, topic=topic), rest if _OLD_NOTE.match(text) else text, note)])
+    author = _AUTHOR.search(stated)
+    reading = Reading("pr", (), author=one_line(author[1]) if author else None)
+    if opens or _OPENING.match(line):
+        return replace(reading, events=(replace(event, kind="opened", body=trim(rest)),), revision=Revision())
+    if _PUSH.match(line):
+        return _push(reading, event, rest)
+    if change := _CHANGE.match(line):
+        return _change(reading, event, change[1].lower(), change[2])
+    # A change of assignees or labels takes a line or two. Anything longer is kept as text.
+    said = "\n".join(filter(None, (line, *rest.split("\n"))))
+    short = said.count("\n") <= 2 and len(said) <= 300 and bool(stated or framing.THREAD.search(text))
+    return replace(reading, events=(forge.notice(event, said) if short else forge.unknown(event, text),))
+
+
+def _notes(events: list[Event]) -> Reading:
+    return Reading("pr", tuple(events), unfinished=any(event.kind == "review" for event in events))
+
+
+def _push(reading: Reading, event: Event, text: str) -> Reading:
+    pushed = tuple(
+        forge.offered(Commit(sha, one_line(subject)), "pushed to the merge request")
+        for sha, subject in _PUSHED.findall(f"\n{text}")
+    )
+    body = "\n".join(f"{commit.sha} {commit.subject}" for commit in pushed)
+    events = (replace(event, kind="push", body=body, markdown=False),)
+    return replace(reading, events=events, commits=pushed, revision=Revision(commits=pushed, partial=True))
+
+
+def _change(reading: Reading, event: Event, verb: str, rest: str) -> Reading:
+    if verb == "approved":
+        return replace(reading, events=(forge.verdict(event, "approve"),))
+    if verb == "unapproved":
+        return replace(reading, events=(replace(forge.verdict(event, "comment"), action="withdrew the approval"),))
+    via = _VIA_COMMIT.search(rest)
+    landed = (forge.landed(Commit(via[1], ""), "the close names it"),) if via else ()
+    return replace(reading, events=(replace(event, kind=_KINDS[verb]),), commits=landed)
+
+
+def _review(event: Event, text: str) -> list[Event]:
+    """The notes of a batch are parted by `--`. A comment may hold such a line too, and then no heading follows."""
+    notes: list[list[str]] = []
+    pieces = [piece.strip() for piece in f"\n{text}\n".split("\n--\n")]
+    for at, piece in enumerate(pieces):
+        is_summary = at == len(pieces) - 1
+        if piece and (not notes or is_summary or _NOTE.match(piece)):
+            notes.append([piece])
+        elif piece:
+            notes[-1].append(piece)
+    texts = ["\n--\n".join(note) for note in notes]
+    found = [_note(event, text, None) if _NOTE.match(text) else forge.verdict(event, "comment", text) for text in texts]
+    return found or [forge.verdict(event, "comment")]
+
+
+def _note(event: Event, text: str, id: str | None) -> Event:
+    heading = _NOTE.match(text)
+    verb, path, url = heading.groups() if heading else ("commented", None, None)
+    text = text[heading.end() :] if heading else text
+    link = framing.THREAD.match(url or "")
+    id = (link and link["note"]) or id
+    event = replace(event, id=id, url=f"{event.url}#note_{id}" if id and event.url else event.url)
+    if not path:
+        return replace(event, body=trim(text), action="replied" if verb == "commented on a discussion" else None)
+    quoted = _QUOTED_DIFF.match(text)
+    hunk = "\n".join(line.lstrip(" ")[2:] or " " for line in quoted[1].rstrip("\n").split("\n")) if quoted else None
+    topic = event.topic or (id if verb == "started a new discussion" else None)
+    body = trim(text[quoted.end() if quoted else 0 :])
+    return replace(event, kind="review", path=one_line(path), hunk=hunk, body=body.lstrip(" "), topic=topic)
+
+
+def finish(notes: Sequence[Note]) -> list[Note]:
+    """Give the comments of a discussion one topic.
+
+    A batch has no discussion ids, and an archive may drop them. References then name the earlier notes; and failing
+    those, a reply belongs to the latest discussion on the same lines.
+    """
+    topics: dict[str, str] = {}  # by note id and by discussion id
+    earlier: list[Event] = []
+    done = []
+    for note in forge.in_order(notes):
+        cited = [found[2] for found in map(_OWN_ID.fullmatch, note.parents) if found and found[1] == "note"]
+        events = list(note.reading.events)
+        for at, event in enumerate(events):
+            if event.kind == "review":
+                names = [name for name in (event.topic, *cited, event.id) if name]
+                topic = next((topics[name] for name in names if name in topics), event.topic)
+                topic = topic or _on_same_lines(event, earlier) or f"{note.id}:{at}"
+                topics.update(dict.fromkeys(names, topic))
+                events[at] = replace(event, topic=topic)
+                earlier.append(events[at])
+        done.append(forge.with_events(note, events))
+    return done
+
+
+def _on_same_lines(reply: Event, earlier: Sequence[Event]) -> str | None:
+    """A batch shows only the last three lines."""
+    ours = (reply.hunk or "")[-HUNK_TAIL:]
+    for other in reversed(earlier[-_MOST_COMPARED:]):
+        theirs = (other.hunk or "")[-HUNK_TAIL:]
+        if other.path == reply.path and (ours.endswith(theirs) or theirs.endswith(ours)):
+            return other.topic
+    return None

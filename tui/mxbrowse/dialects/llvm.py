@@ -1,0 +1,175 @@
+"""The bridge that sends LLVM's pull requests to its lists."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from mxbrowse.base.patterns import pattern
+from mxbrowse.base.text import one_line, trim
+from mxbrowse.dialects import commits, forge
+from mxbrowse.dialects.protocol import Dialect
+from mxbrowse.model import Commit, Event, EventKind, Message, Revision, Stance, diffs
+from mxbrowse.model.keys import Place
+from mxbrowse.model.notes import Note, Reading, placed
+
+_SUBJECT = pattern(r"(.*) \(PR #(\d{1,12})\)$")
+_ROOT = pattern(r"llvm\.org/([\w.-]+/[\w.-]+)/pull/\d+(?:@| at )")
+_LINK = pattern(r"https://github\.com/(llvm/[\w.-]{1,100})/pull/(\d{1,12})")
+_ACT = pattern(r"\s*+https://github\.com/(?:apps/)?(\S{1,100}) (.{1,100}?)(?: https://\S+)?(?=\n|\Z)")
+_WROTE = pattern(r"\s*+(\S{1,100}) (wrote|edited a comment):(?=\n|\Z)")
+_INLINE = pattern(r"\s*+={16}\n((?s:.*?))\n?-{16}\n(\S{1,100}) wrote:(?=\n|\Z)")
+_PATCH = pattern(r"\n>*From ([0-9a-f]{40}) Mon Sep 17 00:00:00 2001 *\n")
+_PATCH_HEADER = pattern(r"(?m)^(From|Subject): (.*(?:\n[ \t].+)*)")
+_PATCH_TAG = pattern(r"^\[PATCH[ \d/]*\] ")
+_TAG = pattern(r"\[([\w-]{1,40})\] ")
+_WORD = pattern(r"\w")
+_PROJECTS = {
+    "cfe-branch", "clang", "clang-tools-extra", "compiler-rt", "debuginfo-tests", "flang", "libc", "libclc", "libcxx",
+    "libcxxabi", "libunwind", "lld", "lldb", "llvm", "mlir", "openmp", "parallel-libs", "polly", "pstl", "zorg",
+}  # fmt: skip
+_STANCES: dict[str, Stance] = {
+    "approved this pull request.": "approve",
+    "requested changes to this pull request.": "request_changes",
+    "commented:": "comment",
+}
+_CHANGES: dict[str, EventKind] = {"closed": "closed", "reopened": "reopened"}
+_CROSS_POSTED = timedelta(minutes=5)
+_LINES_COMPARED = 30
+
+
+def read(message: Message) -> Reading | None:
+    subject = message.subject.endswith(")") and "(PR #" in message.subject and _SUBJECT.match(message.subject)
+    if not subject or forge.is_answer(message):
+        return None
+    number = int(subject[2])
+    root = next(filter(None, map(_ROOT.match, (message.id, *message.parents))), None)
+    described, *patches = _PATCH.split(message.text)
+    link = next((link for link in _LINK.finditer(message.text) if int(link[2]) == number), None)
+    known = root or link
+    if not known:
+        return None
+    place = Place("github.com", known[1], number)
+    url = f"https://github.com/{place.repo}/pull/{number}"
+    name = message.name if message.name and not message.name.startswith("via ") and message.name != "None" else None
+    event = Event("comment", name, message.date, url=url)
+    act = _ACT.match(forge.tidy(described))
+    if act and act[2] in ("created", "updated"):
+        reading = _push(_signed(event, act[1]), act[2], forge.tidy(described)[act.end() :], patches)
+    else:
+        reading = Reading("pr", (_event(event, forge.tidy(message.text).rstrip().removesuffix(f"\n{url}")),))
+    if not root and not reading.events[0].login:
+        return None
+    return placed(replace(reading, title=_title(subject[1]), url=url, unfinished=True), place)
+
+
+def _title(text: str) -> str:
+    """The list's tag comes first, then the projects that the files belong to, in order. Any others are the author's."""
+    last = ""
+    while (tag := _TAG.match(text)) and (tag[1].endswith("-commits") or (tag[1] in _PROJECTS and tag[1] > last)):
+        text, last = text[tag.end() :], tag[1] if tag[1] in _PROJECTS else last
+    return text
+
+
+def _signed(event: Event, login: str) -> Event:
+    name = (event.author or "").partition(" via ")[0]
+    return replace(event, author=login, login=login, name=name or None)
+
+
+def _event(event: Event, text: str) -> Event:
+    if inline := _INLINE.match(text):
+        hunk = "\n".join(line or " " for line in inline[1].split("\n")) if inline[1] else None
+        said = replace(_signed(event, inline[2]), kind="review", body=trim(text[inline.end() :]))
+        return replace(said, hunk=hunk, line=diffs.last_line(hunk or ""))
+    if wrote := _WROTE.match(text):
+        return replace(_signed(event, wrote[1]), body=trim(text[wrote.end() :]), edited=wrote[2] != "wrote")
+    act = _ACT.match(text)
+    if not act:
+        return forge.unknown(event, text)
+    event, rest = _signed(event, act[1]), trim(text[act.end() :])
+    if act[2] in _STANCES:
+        return forge.verdict(event, _STANCES[act[2]], rest)
+    if act[2] in _CHANGES:
+        return replace(event, kind=_CHANGES[act[2]])
+    return replace(forge.notice(event, act[2].replace("_", " ")), body=rest)
+
+
+def _push(event: Event, verb: str, description: str, patches: list[str]) -> Reading:
+    listed = tuple(map(_commit, patches[::2], patches[1::2]))
+    if verb == "created":
+        event = replace(event, kind="opened", body="" if description.strip() == "None" else trim(description))
+    else:
+        body = "\n".join(f"{(commit.sha or '')[:7]} {commit.subject}" for commit in listed)
+        event = replace(event, kind="push", body=body or trim(description), markdown=False)
+    paths = tuple(dict.fromkeys(path for commit in listed for path in diffs.paths(commit.diff)))
+    return Reading("pr", (event,), commits=listed, revision=Revision(commits=listed), paths=paths)
+
+
+def _commit(sha: str, patch: str) -> Commit:
+    at = diffs.find_diff(patch)
+    head, _, rest = forge.tidy(patch[:at]).partition("\n\n")
+    headers = {name: _decoded(value) for name, value in _PATCH_HEADER.findall(head)}
+    subject, said = _PATCH_TAG.sub("", headers.get("Subject", "")), f"\n{rest}".partition("\n---\n")[0]
+    commit = commits.commit(sha, f"{subject}\n{said}", headers.get("From"))
+    return forge.offered(replace(commit, diff=None if at is None else trim(patch[at:])), "mailed with the push")
+
+
+def _decoded(value: str) -> str:
+    if "=?" not in value:
+        return one_line(value)
+    from email import policy
+
+    return one_line(str(policy.default.header_factory("Subject", one_line(value))))
+
+
+def finish(notes: Sequence[Note]) -> list[Note]:
+    """Find each inline comment's file, and mark what went to a second list under another id."""
+    notes = forge.in_order(notes)
+    wanted = any(event.hunk and not event.path for note in notes for event in note.reading.events)
+    files = _files_by_line(notes) if wanted else {}
+    done: list[Note] = []
+    sent: dict[int, Note] = {}
+    for note in notes:
+        if note.dialect == DIALECT.name:
+            if _is_cross_post(note, sent.get(note.digest)):
+                note = replace(note, reading=replace(note.reading, copied=True))
+            else:
+                sent[note.digest] = note
+            note = forge.with_events(note, [_with_path(event, files) for event in note.reading.events])
+        done.append(note)
+    return forge.with_last_commits(done)
+
+
+def _is_cross_post(note: Note, first: Note | None) -> bool:
+    if not first or not note.date or not first.date or note.id == first.id:
+        return False
+    return note.date - first.date <= _CROSS_POSTED and _list(note) != _list(first)
+
+
+def _list(note: Note) -> tuple[str, str, str | None]:
+    return note.list_id, note.recipients, note.address
+
+
+def _files_by_line(notes: Sequence[Note]) -> dict[str, set[str]]:
+    files = defaultdict(set)
+    for diff in {commit.diff for note in notes for commit in note.reading.commits if commit.diff}:
+        for section in diffs.sections(diff):
+            for line in section.hunks.split("\n"):
+                files[line.rstrip()].add(section.path)
+    return files
+
+
+def _with_path(event: Event, files: dict[str, set[str]]) -> Event:
+    """The one file that has most of the hunk's last lines. A hunk may span several commits, so some may be missing."""
+    if not event.hunk:
+        return event
+    first, *rest = event.hunk.split("\n")
+    lines = {line.rstrip() for line in (first, *rest[-_LINES_COMPARED:]) if _WORD.search(line)}
+    votes = Counter(path for line in lines for path in files.get(line, ())).most_common(2)
+    if not votes or 2 * votes[0][1] < len(lines) or (len(votes) == 2 and votes[0][1] == votes[1][1]):
+        return event
+    return replace(event, path=votes[0][0], inferred=True)
+
+
+DIALECT = Dialect("llvm", read, bots=("llvmbot",), finish=finish)
