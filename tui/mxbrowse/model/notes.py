@@ -6,7 +6,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from mxbrowse.model import Commit, Event, Origin, Record, Revision, Role, ThreadKind
+from mxbrowse.model import Commit, Event, Origin, Record, Revision, Role, State, ThreadKind
 from mxbrowse.model.keys import Place
 
 # The index keeps only this much of a text. A rule that decides anything shown in a list must look no further,
@@ -77,6 +77,8 @@ class Reading(Record, frozen=True):
     commit_names: tuple[str, ...] = ()  # what a commit's `Claim` may call the thread
     related: tuple[tuple[str, str, str], ...] = ()  # another thread's key, what that is to this one, and the reverse
     announces: tuple[str, ...] = ()  # the ids of other threads' postings that it reports as merged
+    state: State | None = None  # of the thread when the mail was sent, where it tells that and is no change of state
+    copied: bool = False  # it passes on another mail, and is a duplicate if that one is there
 
 
 def placed(reading: Reading, place: Place) -> Reading:
@@ -130,7 +132,17 @@ def slim(note: Note) -> Note:
     """The note as the index stores it: enough to thread and list by, without the long texts."""
     reading = note.reading
     events = tuple(
-        [replace(e, body=e.body[:GIST], hunk=_slim_hunk(e.hunk), diff=None, url=None) for e in reading.events]
+        [
+            replace(
+                e,
+                body=e.body[:GIST],
+                hunk=_slim_hunk(e.hunk),
+                diff=None,
+                url=None,
+                earlier=e.earlier and (e.earlier[0][:GIST],),
+            )
+            for e in reading.events
+        ]
     )
     if not (reading.commits or reading.revision):
         return replace(note, reading=replace(reading, events=events))

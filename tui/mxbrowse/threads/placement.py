@@ -100,6 +100,8 @@ class _Graph:
             return self._above_patch(note)
         if note.parents:
             return self._resolve(note.parents[0], note)
+        if (citing := self._cited.get(note.id)) and citing.settled:  # a review's opening that was too cut to be known
+            return citing.reading.home or ""
         return self._by_subject(note) if reading.trust == Trust.GUESSED else self._own_key(note)
 
     def _above_missing(self, id: str) -> Node | str:
