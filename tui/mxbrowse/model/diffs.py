@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from hashlib import sha1
 from typing import NamedTuple
 from zlib import crc32
@@ -16,13 +17,15 @@ _HUNK_SIZES = pattern(r"\n@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@.*")
 _FILE_START = pattern(r"\n(?:diff --git |diff --cc |Index: \S.*\n(?:===|---|diff )|--- \S.*\n\+\+\+ \S)")
 _ANY_FILE = pattern(r"\n(?:diff --(?:git|cc) .*(?:\n[a-z].*){0,8}+(?:\n--- .*\n\+\+\+ )?|--- \S.*\n\+\+\+ \S.*\n@@)")
 _ODD_LINE = pattern(r"\n(?:(?P<signature>-- ?\n(?![ +\\\n@-])|(?:---\n)?base-commit: )|-- ?$|---$|(?![ +\\-]))", re.M)
+_USUAL_START = pattern(r"\ndiff --git a/(\S++) b/\1\n")
 _NEW_NAME = pattern(r"\n(?:rename|copy) to (.+)")
 _REMARK = pattern(r"\n((?:Binary files |GIT binary patch|rename from |copy from |new mode ).*)")
 _SVN_NOTE = pattern(r" (?:\([\w -]{1,30}\)|\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})$")
 _UNHASHED = pattern(r"\n(?:@@ -|index |\\ ).*")
 _BLOBS = pattern(r"\nindex (\w{7})\w*\.\.(\w{7})")
-_TELLING_CHANGE = pattern(r"\n[-+][ \t]*+(?![-+]{2} )(.{8,})")
+_TELLING_CHANGE = rb"\n[-+][ \t]*+(?![-+]{2} )(.{8,})"
 _SKETCH = 16
+_SKETCHED_CHARS = 6000
 
 
 class FileDiff(NamedTuple):
@@ -99,7 +102,8 @@ def _unquoted(name: str) -> str:
     return plain if plain.isprintable() else name[1:-1]
 
 
-def sections(diff: str) -> list[Section]:
+@lru_cache(maxsize=1)  # a patch is counted, and then hashed
+def sections(diff: str) -> Sequence[Section]:
     if diff.startswith("diff --git "):
         return [_section(f"\ndiff --git {text}") for text in diff[11:].split("\ndiff --git ")]
     # Other tools put headings of their own between the files.
@@ -112,6 +116,8 @@ def sections(diff: str) -> list[Section]:
 def _section(text: str) -> Section:
     at = text.find("\n@@")
     header, hunks = (text, "") if at < 0 else (text[:at], text[at:].rstrip("\n"))
+    if usual := _USUAL_START.match(header):
+        return Section(usual[1], header, hunks)
     first = header[1:].partition("\n")[0]
     if first.startswith("diff --cc "):
         path: str | None = _unquoted(first[10:])
@@ -156,8 +162,8 @@ def _hashed(text: str) -> int:
 
 
 def sketch(diff: str) -> list[int]:
-    """A sample of the changed lines, chosen so that two diffs choose alike. `likeness` compares two."""
-    return merged([map(crc32, map(str.encode, _TELLING_CHANGE.findall(diff)))])
+    """A sample of the first changed lines, chosen so that two diffs choose alike."""
+    return merged([map(crc32, re.findall(_TELLING_CHANGE, diff[:_SKETCHED_CHARS].encode()))])
 
 
 def merged(sketches: Iterable[Iterable[int]]) -> list[int]:
@@ -165,7 +171,7 @@ def merged(sketches: Iterable[Iterable[int]]) -> list[int]:
     return sorted(set[int]().union(*sketches))[:_SKETCH]
 
 
-def likeness(one: Iterable[int], other: Iterable[int]) -> float:
+def likeness(one: Collection[int], other: Collection[int]) -> float:
     """About what share of two diffs' changed lines is in both, from their sketches."""
     sample = merged([one, other])
     return len(set(sample).intersection(one, other)) / len(sample) if sample else 0

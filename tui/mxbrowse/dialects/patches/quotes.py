@@ -5,9 +5,9 @@ line end before it.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import accumulate, compress, count
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 from mxbrowse.base.patterns import pattern
@@ -25,7 +25,7 @@ _TELLING_QUOTE = 8
 _LONGEST_HUNK = 400
 _DEEPEST = 31
 # How many bytes of diffs are searched for one reply. After that its quotes have to name their files themselves.
-_MOST_SEARCHED = 100_000_000
+_MOST_SEARCHED = 50_000_000
 
 
 class Spot(NamedTuple):
@@ -47,30 +47,28 @@ def _last_bare(lines: list[str]) -> list[bytes]:
 
 
 class PatchedFile:
-    """One file of a patch, in which to look for quoted lines."""
+    """One file of a patch, in which to look for quoted lines. Most are never looked in."""
 
     def __init__(self, section: diffs.Section, part: int | None, *, last: bool) -> None:
-        self.path, self._hunks, self._part, self._last = section.path, section.hunks, part, last
-        self._lines = _bare_lines(section.hunks)
-        self.bare = b"\n%b\n" % b"\n".join(filter(None, self._lines))
+        self.path, self.hunks, self._part, self._last = section.path, section.hunks, part, last
 
     @cached_property
-    def _ends(self) -> list[int]:
-        """Where each line ends in the hunks, were the line ends not counted."""
-        return list(accumulate(map(len, self._hunks.split("\n"))))
+    def _lines(self) -> list[bytes]:
+        return _bare_lines(self.hunks)
+
+    @cached_property
+    def bare(self) -> bytes:
+        """Its lines without whitespace, and without those that hold nothing else."""
+        return b"\n%b\n" % b"\n".join(filter(None, self._lines))
 
     def spot(self, offset: int, depth: int) -> Spot:
         """The place of the line that ends at an offset of `bare`."""
-        at = self._filled[self.bare.count(b"\n", 0, offset) - 1]
-        end = self._ends[at] + at
-        hunk = self._hunks[self._hunks.rfind("\n@@", 0, end) + 1 : end]
-        final = self._last and end == len(self._hunks)
+        line = next(islice(compress(count(), self._lines), self.bare.count(b"\n", 0, offset) - 1, None))
+        below = self.hunks.split("\n", line + 1)[line + 1 :]
+        end = len(self.hunks) - len(below[0]) - 1 if below else len(self.hunks)
+        hunk = self.hunks[self.hunks.rfind("\n@@", 0, end) + 1 : end]
+        final = self._last and not below
         return Spot(self.path, _shortened(hunk).rstrip(), diffs.last_line(hunk), depth, final, self._part)
-
-    @cached_property
-    def _filled(self) -> list[int]:
-        """The place among all lines of each line of `bare`."""
-        return list(compress(count(), self._lines))
 
 
 def files_of(commit: Commit) -> list[PatchedFile]:
@@ -82,12 +80,18 @@ def _shortened(hunk: str) -> str:
     return hunk if hunk.count("\n") < _LONGEST_HUNK else "\n".join(hunk.rsplit("\n", _LONGEST_HUNK)[1:])
 
 
-def remarks(said: Sequence[Event]) -> dict[bytes, Event]:
-    """The parts of a mail, by each of their lines."""
-    found: dict[bytes, Event] = {}
-    for event in said:
-        found.update(dict.fromkeys(_bare_lines(event.body), event))
-    return found
+class Said:
+    """The parts of a mail, which an answer may quote."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self._events = events
+
+    @cached_property
+    def by_line(self) -> dict[bytes, Event]:
+        found: dict[bytes, Event] = {}
+        for event in self._events:
+            found.update(dict.fromkeys(_bare_lines(event.body), event))
+        return found
 
 
 @cache
@@ -108,10 +112,10 @@ def _through_last(depth: int) -> re.Pattern[str]:
 class Follower:
     """Reads the quotes of one reply, in their order."""
 
-    def __init__(self, files: Sequence[PatchedFile], earlier: Mapping[bytes, Event]) -> None:
-        """`earlier` holds the `remarks` of the mail that it answers."""
+    def __init__(self, files: Sequence[PatchedFile], earlier: Said | None) -> None:
+        """`earlier` is the mail that it answers."""
         self._files, self._earlier = files, earlier
-        self._size, self._searched = sum([len(file.bare) for file in files]), 0
+        self._size, self._searched = sum([len(file.hunks) for file in files]), 0
         self._path: str | None = None
         self._hunk = ""
         self._spot: Spot | None = None
@@ -123,7 +127,7 @@ class Follower:
             return spot, context
         said = context if spot and context else quote
         lines = reversed(_last_bare(_exactly(1).findall(said)))
-        comment = next((self._earlier[x] for x in lines if len(x) >= _TELLING_LINE and x in self._earlier), None)
+        comment = next(filter(None, (self._earlier.by_line.get(x) for x in lines if len(x) >= _TELLING_LINE)), None)
         if comment is None:
             return spot, context
         if comment.kind != "review":
@@ -144,7 +148,7 @@ class Follower:
         self._spot = None
         if in_diff is not False:
             self._spot = self._find(_last_bare(deepest), depth) or self._as_quoted(deepest, in_diff, depth)
-        last = _through_last(depth).match(quote) if self._spot else None
+        last = _through_last(depth).match(quote, at) if self._spot else None
         return self._spot, quote[last.end() :] if last else ""
 
     def _follow(self, text: str) -> bool | None:
@@ -169,14 +173,15 @@ class Follower:
         self._searched += self._size
         if not wanted or self._searched > _MOST_SEARCHED:
             return None
-        last = b"\n%b\n" % wanted[-1]
-        files = sorted([file for file in self._files if last in file.bare], key=lambda file: file.path != self._path)
-        for skipped in range(len(wanted) if files else 0):
+        files = sorted(self._files, key=lambda file: file.path != self._path)
+        for skipped in range(len(wanted)):
             lines = b"\n%b\n" % b"\n".join(wanted[skipped:])
             for file in files:
                 if (at := file.bare.find(lines)) >= 0:
                     telling = file.path == self._path or sum(map(len, wanted[skipped:])) >= _TELLING_QUOTE
                     return file.spot(at + len(lines) - 1, depth) if telling else None
+            if not skipped:
+                files = [file for file in files if b"\n%b\n" % wanted[-1] in file.bare]
         return None
 
     def _as_quoted(self, lines: list[str], in_diff: bool | None, depth: int) -> Spot | None:

@@ -56,8 +56,7 @@ class _Series:
         self._base = next((n.reading.revision.base for n in notes if n.reading.revision), None)
         self._files: dict[tuple[int | None, str | None], list[quotes.PatchedFile]] = {}
         self._nearest: dict[str, Note | None] = {}
-        self._said: dict[str, list[Event]] = {}
-        self._remarks: dict[str, dict[bytes, Event]] = {}
+        self._said: dict[str, quotes.Said] = {}
         self._tags: dict[int | None, list[str]] = {}  # by the mark of a patch's mail
         self._applied: set[int] = set()  # parts
 
@@ -89,8 +88,9 @@ class _Series:
         events = [event]
         if any(quote for quote, _ in written):
             files = [file for commit in (*answered, *beside) for file in self._files_of(commit)]
-            events = reviews.split(event, written, quotes.Follower(files, self._remarks_above(note)))
-        self._said[note.id] = events
+            earlier = next((self._said[id] for id in note.parents if id in self._said), None)
+            events = reviews.split(event, written, quotes.Follower(files, earlier))
+        self._said[note.id] = quotes.Said(events)
         if note.reading.commits:  # the tags and words in it are those of its own patch
             return replace(note.reading, events=tuple(events), commits=(), unfinished=False)
         own = "\n".join([lines for _, lines in written])
@@ -189,12 +189,6 @@ class _Series:
         if (key := (commit.mail, commit.patch_id)) not in self._files:
             self._files[key] = quotes.files_of(commit)
         return self._files[key]
-
-    def _remarks_above(self, reply: Note) -> dict[bytes, Event]:
-        parent = next((id for id in reply.parents if id in self._said), None)
-        if parent is not None and parent not in self._remarks:
-            self._remarks[parent] = quotes.remarks(self._said[parent])
-        return self._remarks[parent] if parent is not None else {}
 
     def _answered(self, reply: Note) -> tuple[Sequence[Commit], Sequence[Commit]]:
         """The patches that a reply is under, which for the cover letter are all; and any offered aside on the way."""
