@@ -1,21 +1,36 @@
-"""An archive that is browsed while its index is still being filled, or while mail arrives."""
+"""An archive that is browsed while its index is still being built, or while mail arrives or is fetched."""
 
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from mxbrowse.archive.door import Archive
+from mxbrowse.archive.errands import Errands
+from mxbrowse.archive.mirroring import Report
 from mxbrowse.archive.view import View
+from mxbrowse.base import locks
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError
 from mxbrowse.index.background import Indexer
 from mxbrowse.index.reader import Index
+from mxbrowse.index.search.pasted import with_message
 from mxbrowse.index.tables.listing import Totals
+from mxbrowse.remotes.progress import Progress
 
 _MOST_TAKEOVERS = 5
 # While indexing runs its progress is looked at this often: eagerly until there are rows to show.
 _EAGER_TICK, _TICK = 0.04, 0.3
 _EAGER_SECONDS = 2
+# A mirror's first rows are drawn before its server is asked, since loading the client would hold them up.
+_HEAD_START, _LONGEST_START = 0.5, 3
+
+
+class Linked(NamedTuple):
+    """What a link to a thread or to one message means."""
+
+    key: str
+    message_id: str | None
 
 
 class Status(NamedTuple):
@@ -27,13 +42,16 @@ class Status(NamedTuple):
     warnings: tuple[str, ...] = ()
     error: str | None = None
     usable: bool = False  # until the archive has been, an error ends the app; after that it is only reported
+    fetching: Progress | None = None  # while a download or a fill is under way
+    notices: tuple[str, ...] = ()  # it only grows
+    linked: Linked | None = None
 
 
 class Live:
     """Moves an archive on from a thread of its own, which sleeps while there is nothing to do."""
 
-    def __init__(self, archive: Archive, *, follow: bool) -> None:
-        """Starts indexing at once, so that it runs while the app is still loading."""
+    def __init__(self, archive: Archive, *, follow: bool, filling: str | None = None) -> None:
+        """Starts indexing at once, so that it runs while the app is still loading. `filling` is a search to fill."""
         self.archive, self.follow = archive, follow
         self.status = Status()
         self._listener: Callable[[Status], object] = lambda status: None
@@ -44,7 +62,13 @@ class Live:
         self._whole = False  # whether the view has what the clones add
         self._takeovers = 0
         self._wake, self._stopped = threading.Event(), False
+        self._listening, self._filling = threading.Event(), filling
         self._begin()
+        polls = follow and archive.mirrors.active
+        self._downloads = Errands(self._look_again, polling=archive.fetch if polls else None)
+        self._fills = Errands(self._look_again)
+        if archive.mirrors.active:
+            self._downloads.add(self._first_fetch)
         self._watch = archive.watch(self._look_again) if follow else None
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -52,6 +76,9 @@ class Live:
     def close(self) -> None:
         self._stopped = True
         self._wake.set()
+        self.archive.mirrors.stop.set()
+        self._downloads.close()
+        self._fills.close()
         if self._watch:
             self._watch.close()
         self._thread.join(_TICK)  # it may be waiting for git, or for another copy's lock
@@ -61,7 +88,22 @@ class Live:
     def listen(self, listener: Callable[[Status], object]) -> None:
         """Have each new status told, from another thread, beginning with the present one."""
         self._listener = listener
+        self._listening.set()
         listener(self.status)
+
+    def fill(self, key: str) -> None:
+        """Have what a digest cut from one thread fetched. It returns at once."""
+        self._fills.add(lambda report: self.archive.fill(self.archive.search().only({key}), report))
+
+    def _fill_matches(self, query: str, report: Report) -> None:
+        self.archive.fill(self.archive.search(query, strict=False), report)
+
+    def _first_fetch(self, report: Report) -> None:
+        mirrors = self.archive.mirrors
+        if not mirrors.lacking:
+            self._listening.wait(_LONGEST_START)
+            locks.pause(_HEAD_START, mirrors.stop)
+        self.archive.fetch(report)
 
     def reload(self, cause: ArchiveError) -> None:
         """Index again, because the archive changed under the index or the index is damaged."""
@@ -93,8 +135,11 @@ class Live:
             if status != self.status and not self._stopped:
                 self.status = status
                 self._listener(status)
+            if status.threaded and status.usable and (query := self._filling) is not None:
+                self._filling = None
+                self._fills.add(partial(self._fill_matches, query))
             eager = time.monotonic() - began < _EAGER_SECONDS or not (status.totals and status.totals.threads)
-            self._wake.wait((_EAGER_TICK if eager else _TICK) if status.indexing else None)
+            self._wake.wait((_EAGER_TICK if eager else _TICK) if status.indexing or status.fetching else None)
 
     def _tend_indexer(self) -> None:
         if self._indexer and self._indexer.has_ended():
@@ -132,7 +177,8 @@ class Live:
             archive.view, self._whole = archive.whole_view(archive.view.index), True
         self._keep_going(stalled=not (now.complete or busy or self._error))
         indexing = busy or not (self._whole or self._error)
-        error = self._error or (self._watch and self._watch.problem)
+        error = self._error or self._downloads.error or self._fills.error or (self._watch and self._watch.problem)
+        ready = bool(now.complete) and not indexing
         changed = archive.view is not before or self.status.totals is None
         return Status(
             view=self.status.view + changed,
@@ -142,8 +188,16 @@ class Live:
             totals=archive.totals() if changed else self.status.totals,
             warnings=tuple(archive.warnings),
             error=archive.workspace.named(error) if error else None,
-            usable=self.status.usable or (bool(now.complete) and not indexing),
+            usable=self.status.usable or (ready and not archive.mirrors.lacking),
+            fetching=self._fills.progress or self._downloads.progress,
+            notices=tuple(archive.mirrors.notices),
+            linked=self.status.linked or (self._linked() if ready else None),
         )
+
+    def _linked(self) -> Linked | None:
+        view, id = self.archive.view, self.archive.mirrors.message_id
+        rows = view.summaries(with_message(view.index, id)) if id else {}
+        return Linked(rows[min(rows)].key, id) if rows else None
 
     def _keep_going(self, *, stalled: bool) -> None:
         """Take over from another copy that began to index and stopped. An upgrade under a running app never ends."""

@@ -11,6 +11,10 @@ def cache() -> Path:
     return platformdirs.user_cache_path(_NAME)
 
 
+def data() -> Path:
+    return platformdirs.user_data_path(_NAME)
+
+
 def state() -> Path:
     return platformdirs.user_state_path(_NAME)
 

@@ -6,11 +6,11 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from mxbrowse.archive import Archive, Live, clear_cache
+from mxbrowse.archive import Archive, Live, clear_cache, remember_place
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, QueryError, reason
 from mxbrowse.base.text import one_line
-from mxbrowse.cli import options, printing
+from mxbrowse.cli import beginning, fetching, options, printing
 from mxbrowse.query.syntax import parse
 from mxbrowse.user import config
 
@@ -53,26 +53,37 @@ def _run(args: Namespace) -> None:
     if args.clear_cache:
         printing.say(f"cleared {clear_cache(folders.cache()) / 1e6:,.1f} MB from {folders.cache()}")
     paths = [*args.paths, *([str(folders.sample())] if args.demo else [])]
-    if not paths:
+    if args.clear_cache and not paths:
         return
     settings = config.load()
-    browsing = sys.stdout.isatty() and not (args.format or args.stats or args.limit is not None)
+    has_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    browsing = has_screen and not (args.format or args.stats or args.limit is not None)
     if not browsing and (problems := parse(args.query, settings.searches).problems):
         raise QueryError(problems[0])
+    if not (paths := paths or beginning.choose(settings, browsing=browsing and sys.stdin.isatty())):
+        return
     with Archive(
-        paths, cache=not args.no_cache, git=args.git, saved=settings.searches, bots=settings.bot_names
+        paths,
+        cache=not args.no_cache,
+        git=args.git,
+        saved=settings.searches,
+        bots=settings.bot_names,
+        since=args.since,
+        offline=args.offline,
     ) as archive:
+        if not (args.no_cache or args.demo or "-" in paths):
+            remember_place([archive.mirrors.argument(path) for path in archive.mirrors.paths])
         if browsing:
             _browse(archive, args, settings)
         else:
-            printing.run(archive, args)
+            with fetching.fetched(archive, args):
+                printing.run(archive, args)
 
 
 def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
     if not sys.stdin.isatty():  # mail came that way, so keys have to come from the terminal itself
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), 0)
-    names = [os.path.basename(os.path.abspath(path)) if path != "-" else "standard input" for path in args.paths]
-    with closing(Live(archive, follow=args.follow)) as live:
+    with closing(Live(archive, follow=args.follow, filling=args.query if args.fill else None)) as live:
         from mxbrowse.ui.app import browse
 
-        browse(live, settings, one_line(", ".join(names)) or "sample", args.query)
+        browse(live, settings, one_line(", ".join(map(archive.mirrors.name, archive.mirrors.paths))), args.query)

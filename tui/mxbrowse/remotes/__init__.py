@@ -1,1 +1,1 @@
-"""List servers. This is the only code that touches the network."""
+"""List servers, and GitHub's API. This is the only code that touches the network."""

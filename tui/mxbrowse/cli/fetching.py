@@ -1,0 +1,63 @@
+"""Downloads and fills when the command prints: they come first, with their progress and remarks on standard error."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+
+from mxbrowse.archive import Archive, Errands, Progress
+from mxbrowse.cli import printing
+from mxbrowse.cli.printing import say
+
+_BAR_CELLS = 20
+_LABEL_CELLS = 40
+_ERASE = "\r\x1b[K"
+
+
+class _Teller:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._notices = 0
+        self._line = ""
+        self._warnings: list[str] = []
+
+    def progress(self, progress: Progress) -> None:
+        self.notices()
+        filled = round(progress.fraction * _BAR_CELLS)
+        bar = "#" * filled + "-" * (_BAR_CELLS - filled)
+        line = f"[{bar}] {progress.label[-_LABEL_CELLS:]} {progress.size / 1e6:,.1f} MB"
+        if line != self._line and printing.shows_progress():
+            self._line = line
+            print(_ERASE + line, end="", file=sys.stderr, flush=True)
+
+    def notices(self) -> None:
+        for notice in self._archive.mirrors.notices[self._notices :]:
+            self._notices += 1
+            say(notice)
+
+    def done(self) -> None:
+        if self._line:
+            print(_ERASE, end="", file=sys.stderr, flush=True)
+        self.notices()
+        self._warnings = self._archive.mirrors.warnings
+
+    def polled(self) -> None:
+        """A server that stays away is mentioned once."""
+        before, self._warnings = self._warnings, self._archive.mirrors.warnings
+        for warning in self._warnings:
+            if warning not in before:
+                say(warning)
+
+
+@contextmanager
+def fetched(archive: Archive, args: Namespace) -> Iterator[None]:
+    """With `--follow`, the servers are polled until the end. Their mail then shows as files that change."""
+    teller = _Teller(archive)
+    archive.fetch(teller.progress)
+    if args.fill:
+        printing.update(archive, args)
+        archive.fill(printing.search(archive, args)[: args.limit], teller.progress)
+    teller.done()
+    polls = args.follow and archive.mirrors.active
+    with closing(Errands(teller.polled, polling=archive.fetch)) if polls else nullcontext():
+        yield
