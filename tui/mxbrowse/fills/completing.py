@@ -101,7 +101,7 @@ def _told(note: Note, pull: Pull, notes: Sequence[Note]) -> Note:
         reading = replace(reading, commits=(*reading.commits, commit))
     dated = [event for event in events if event.kind in _CHANGES and event.date]
     if not any(event.date > pull.fetched for event in dated if event.date):  # later mail knows better
-        reading = replace(reading, state=pull.state)
+        reading = replace(reading, fetched_state=pull.state)
     if pull.state not in ENDINGS or any(event.kind in ENDINGS for event in dated):
         return replace(note, reading=reading)
     ending = Event("merged" if pull.state == "merged" else "closed", date=pull.closed, fetched=True)
