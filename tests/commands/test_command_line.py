@@ -47,7 +47,7 @@ def test_version_help_and_demo():
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ([], "name a file"),
+        (["--format", "csv"], "name a file"),
         (["x", "--format", "xml"], "xml"),
         (["x", "--limit", "-1"], "whole number"),
         (["x", "--stats", "--format", "csv"], "--stats"),

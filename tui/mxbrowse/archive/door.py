@@ -13,10 +13,12 @@ from mxbrowse.archive.circle import Circle
 from mxbrowse.archive.following import Watch
 from mxbrowse.archive.landing import Landing
 from mxbrowse.archive.marking import Change
+from mxbrowse.archive.mirroring import Mirrors, Report
 from mxbrowse.archive.results import Results
 from mxbrowse.archive.view import View
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
+from mxbrowse.fills import store as fills
 from mxbrowse.index import loader, tables
 from mxbrowse.index.reader import Index, Sort
 from mxbrowse.index.search import engine
@@ -32,16 +34,28 @@ from mxbrowse.user.marks import Marks
 StrPath = str | os.PathLike[str]
 
 
-def open(*paths: StrPath, cache: bool = True, git: StrPath | Sequence[StrPath] = ()) -> "Archive":
-    """Open files and folders as one archive, indexing whatever is new.
+def open(
+    *paths: StrPath,
+    cache: bool = True,
+    git: StrPath | Sequence[StrPath] = (),
+    since: str | None = None,
+    offline: bool = False,
+    fill: bool = False,
+) -> "Archive":
+    """Open files, folders and URLs as one archive, fetching and indexing whatever is new.
 
-    `git` names clones to link commits from, each as `DIR` or `OWNER/NAME=DIR`. Raises ArchiveError for input that
-    cannot be used.
+    `git` names clones to link commits from, each as `DIR` or `OWNER/NAME=DIR`. `since`, `offline` and `fill` are as
+    the flags of those names. Raises ArchiveError for input that cannot be used.
     """
     clones = [git] if isinstance(git, str | os.PathLike) else git
-    archive = Archive([os.fspath(path) for path in paths], cache=cache, git=[os.fspath(clone) for clone in clones])
+    named = [os.fspath(path) for path in paths]
+    archive = Archive(named, cache=cache, git=[os.fspath(clone) for clone in clones], since=since, offline=offline)
     try:
+        archive.fetch()
         archive.update()
+        if fill:
+            archive.fill(archive.search())
+            archive.update()
     except BaseException:
         archive.close()
         raise
@@ -62,11 +76,14 @@ class Archive:
         git: Sequence[str] = (),
         saved: Mapping[str, str] | None = None,
         bots: Collection[str] = (),
+        since: str | None = None,
+        offline: bool = False,
     ) -> None:
         self.saved, self._bots = saved or {}, bots
         self.landing = Landing(git)
         self.circle = Circle([clone.folder for clone in self.landing.clones], bots)
-        self.workspace = Workspace(paths, cached=cache)
+        self.mirrors = Mirrors(paths, since=since, offline=offline)
+        self.workspace = Workspace(self.mirrors.paths, cached=cache)
         self.marks = Marks(folders.state() / "marks.db")
         self.view = View(Index(None, pinned=False, tables=tables.SCHEMA), self.marks, self.circle)
         self.indexed: str | None = None  # the files as they were when the index was last brought up to date
@@ -79,9 +96,23 @@ class Archive:
         self.close()
 
     def close(self) -> None:
+        self.mirrors.close()
         self.view.index.close()
         self.marks.close()
         self.workspace.close()
+
+    # Asking servers. `update` takes in what these have stored.
+
+    def fetch(self, report: Report = lambda progress: None) -> None:
+        """Bring the mirrors of its URLs up to date."""
+        self.mirrors.fetch(report)
+
+    def fill(self, results: Results, report: Report = lambda progress: None) -> None:
+        """Fetch from GitHub what a digest cut from these threads."""
+        self.mirrors.fill(results.only({row.key for row in self.search("is:truncated")}).threads(), report)
+
+    def can_fill(self, thread: Thread) -> bool:
+        return self.mirrors.can_fill(thread)
 
     # Keeping up
 
@@ -126,7 +157,7 @@ class Archive:
         return self.workspace.named(str(error))
 
     def on_disk(self) -> str:
-        return signature(self.workspace.files())
+        return signature(self.workspace.files()) + fills.stamp()
 
     def _files_are_current(self) -> bool:
         try:
@@ -161,6 +192,7 @@ class Archive:
         """What a user should know, though it stops nothing: a file that was cut off, marks that cannot be kept."""
         return [
             *self.workspace.warnings,
+            *self.mirrors.warnings,
             *self.circle.warnings,
             *map(self.workspace.named, self.view.index.remarks().warnings),
             *self.view.cloned.warnings,

@@ -4,13 +4,14 @@ import argparse
 from typing import NoReturn, get_args
 
 from mxbrowse import __version__
-from mxbrowse.archive import Sort
+from mxbrowse.archive import Sort, parse_since
 from mxbrowse.base.text import one_line
 from mxbrowse.export import FORMATS
 
 _EXAMPLES = """examples:
   mxbrowse --demo                                  browse the bundled sample
   mxbrowse dev.mbox commits.mbox.gz                browse several files as one archive
+  mxbrowse https://lore.kernel.org/git/            mirror a list and browse it
   mxbrowse dev.mbox -q 'pool lock is:merged'       start with a search
   mxbrowse dev.mbox --git ~/src/widget -q sha:1f8bb26
                                                    find the pull request a commit came from
@@ -30,6 +31,14 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _since(text: str) -> str:
+    try:
+        parse_since(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
 def parser() -> argparse.ArgumentParser:
     p = _Parser(
         prog="mxbrowse",
@@ -40,7 +49,7 @@ def parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     p.add_argument(
-        "paths", nargs="*", metavar="PATH", help="mail files, digests or folders of them; - for standard input"
+        "paths", nargs="*", metavar="PATH", help="mail files, digests, folders or URLs; - for standard input"
     )
     p.add_argument("-q", "--query", default="", help="start with, or filter by, a search")
     p.add_argument("--nearest", action="store_true", help="if no thread has every word, print those that have most")
@@ -59,9 +68,12 @@ def parser() -> argparse.ArgumentParser:
         help="link commits from a clone, by default to the main repository",
     )
     p.add_argument("--follow", action="store_true", help="show mail as it arrives")
+    p.add_argument("--since", type=_since, metavar="DATE|all", help="mirror a list's URL back to this date")
+    p.add_argument("--offline", action="store_true", help="open mirrors as they are, and make no request")
+    p.add_argument("--fill", action="store_true", help="fetch from GitHub what a digest cut")
     p.add_argument("--demo", action="store_true", help="open the bundled sample")
     p.add_argument("--no-cache", action="store_true", help="index into a temporary folder and leave the cache alone")
-    p.add_argument("--clear-cache", action="store_true", help="remove every cached index; marks and stars stay")
+    p.add_argument("--clear-cache", action="store_true", help="remove every cached index; marks and mirrors stay")
     p.add_argument("--completion", choices=["bash", "zsh", "fish"], help="print the completion script for a shell")
     p.add_argument("--version", action="version", version=f"mxbrowse {__version__}")
     return p
@@ -74,8 +86,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         if argument in ("-q", "--query") and not arguments[at + 1].startswith("--"):
             arguments = [*arguments[:at], f"--query={arguments[at + 1]}", *arguments[at + 2 :]]
     options = p.parse_intermixed_args(arguments)
-    if not (options.paths or options.demo or options.clear_cache or options.completion):
-        p.error("name a file or folder of mail, or try --demo")
+    named = options.paths or options.demo or options.clear_cache or options.completion
+    if not named and (options.format or options.stats or options.limit is not None):
+        p.error("name a file or folder of mail, or a list's URL, or try --demo")
     if options.stats and options.format not in (None, "table", "jsonl"):
         p.error(f"--stats prints as table or jsonl, not {options.format}")
     if options.top is not None and not options.stats:

@@ -42,8 +42,12 @@ class _Output(io.BytesIO):
         self.truncate()
 
 
+def shows_progress() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def say(text: str) -> None:
-    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+    erase = "\r\x1b[K" if shows_progress() else ""
     print(f"{erase}mxbrowse: {one_line(text)}", file=sys.stderr)
 
 
@@ -52,9 +56,9 @@ def run(archive: Archive, args: Namespace) -> None:
     said: list[str] = []
     for may_retry in (True, False):
         out = _Output()
-        _update(archive, args)
+        update(archive, args)
         try:
-            results = _search(archive, args)[: args.limit]
+            results = search(archive, args)[: args.limit]
             for warning in archive.warnings:
                 if warning not in said:
                     said.append(warning)
@@ -73,10 +77,10 @@ def run(archive: Archive, args: Namespace) -> None:
     if not results and args.limit != 0 and sys.stderr.isatty() and (wider := in_bodies(results.query)):
         say(f"no title or person matches; to search the text, use --query {shlex.quote(wider)}")
     if args.follow:
-        _follow(archive, args, archive.fingerprints(_search(archive, args)))
+        _follow(archive, args, archive.fingerprints(search(archive, args)))
 
 
-def _search(archive: Archive, args: Namespace) -> Results:
+def search(archive: Archive, args: Namespace) -> Results:
     return archive.search(args.query, sort=args.sort, nearest=args.nearest)
 
 
@@ -102,11 +106,11 @@ def _show_progress(done: int, total: int) -> None:
     sys.stderr.flush()
 
 
-def _update(archive: Archive, args: Namespace) -> None:
+def update(archive: Archive, args: Namespace) -> None:
     bodies = any(term.field == "body" for term in parse(args.query, archive.saved).terms)
     gc.disable()  # as in the helper processes
     try:
-        archive.update(_show_progress if sys.stderr.isatty() else None, bodies=bodies)
+        archive.update(_show_progress if shows_progress() else None, bodies=bodies)
     finally:
         gc.enable()
 
@@ -125,8 +129,8 @@ def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None
     for _ in archive.changes():
         for may_retry in (True, False) if problem or not archive.is_current() else ():
             try:
-                _update(archive, args)
-                results = _search(archive, args)
+                update(archive, args)
+                results = search(archive, args)
                 now = archive.fingerprints(results)
                 changed = results.only({key for key, fingerprint in now.items() if known.get(key) != fingerprint})
                 export.write(args.format or "table", archive, changed, sys.stdout.buffer, heading=False, warn=say)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from mxbrowse.dialects import declared, mentions, plain, relays
 from mxbrowse.dialects.footers import without_list_trailer
 from mxbrowse.dialects.registry import DIALECTS
+from mxbrowse.fills import completing
 from mxbrowse.model import Message, Origin, keys
 from mxbrowse.model.notes import Claim, Note, Reading
 from mxbrowse.sources.headers import Headers, first
@@ -22,9 +23,12 @@ _LARGEST_NUMBER = 10**15
 def note(message: Message, origin: Origin) -> Note:
     address, headers = message.address, message.headers
     message = _prepared(relays.undone(message))
-    misread = False
+    misread, date = False, message.date
     try:
         dialect, reading = _read(message)
+        if message.form == "snippet":
+            reading = completing.snippet(reading, declared.redacted)
+            date = date or reading.events[0].date
         claims = _claims(reading) if reading.kind == "commit" else ()
     except Exception:  # a fault in one dialect, which real mail will find sooner or later
         dialect, reading, claims, misread = "plain", plain.read(message), (), True
@@ -33,7 +37,7 @@ def note(message: Message, origin: Origin) -> Note:
     return Note(
         message.id,
         _digest(message.text),
-        message.date,
+        date,
         message.parents,
         dialect,
         message.form == "snippet",
@@ -59,7 +63,7 @@ def finish(notes: Sequence[Note]) -> Sequence[Note]:
             notes = _FINISHERS[dialect](notes)
         except Exception:  # as in `note`. Each keeps the reading that it has by itself
             notes = [replace(note, misread=True) if note.dialect == dialect else note for note in notes]
-    return notes
+    return completing.thread(notes) if any(note.snippet for note in notes) else notes
 
 
 def _prepared(message: Message) -> Message:

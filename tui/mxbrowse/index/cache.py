@@ -24,7 +24,7 @@ from mxbrowse.sources.survey import stamp
 UNUSED_DAYS = 60
 MOST_BYTES = 8 << 30
 _DAY = 24 * 60 * 60
-_SHAPING = ("base", "model", "snippets", "sources", "dialects", "threads", "index")
+_SHAPING = ("base", "model", "snippets", "sources", "fills", "dialects", "threads", "index")
 _NOT_SHAPING = ("search", "__pycache__")  # subfolders of those
 
 

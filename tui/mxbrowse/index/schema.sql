@@ -2,8 +2,9 @@
 
 -- `generation` rises with each commit; `complete` is 1 when no span waits; `next_message` never reuses an id,
 -- because rows of `ties` and `bodies` outlive a removed message. `done` and `total` measure the step under way.
-CREATE TABLE meta (generation, complete, next_message, done, total);
-INSERT INTO meta VALUES (0, 0, 1, 0, 0);
+-- `fills` is the stamp of the stored fills that the digests were read with.
+CREATE TABLE meta (generation, complete, next_message, done, total, fills);
+INSERT INTO meta VALUES (0, 0, 1, 0, 0, '');
 
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, remarks BLOB) WITHOUT ROWID;
 -- `spooled` is the stamp of an unpacked copy, which no check of the database would cover. Such a `file` is a name in

@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 
 from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.index import bodies, database, plan, tables
+from mxbrowse.fills import store as fills
+from mxbrowse.index import bodies, database, plan, refilling, tables
 from mxbrowse.index.cache import Entry
 from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
@@ -47,10 +48,10 @@ def _cause(error: OSError | sqlite3.Error) -> str:
 class _Run:
     def __init__(self, entry: Entry, paths: Sequence[str], report: Report, bodies: bool) -> None:
         self._entry, self._paths, self._report, self._bodies = entry, paths, report, bodies
-        self._found = survey(paths, str(entry.folder.parent))
+        self._found, self._fills = survey(paths, str(entry.folder.parent)), fills.stamp()
 
     def mend_or_rebuild(self) -> None:
-        if self._entry.is_fresh(signature(self._found), bodies=self._bodies):
+        if self._entry.is_fresh(signature(self._found) + self._fills, bodies=self._bodies):
             return
         build = self._entry.reopen()
         try:
@@ -67,6 +68,7 @@ class _Run:
             db.execute("PRAGMA cache_size = -65536")
             db.execute("PRAGMA secure_delete = OFF")
             db.execute("PRAGMA wal_autocheckpoint = 4096")
+            refilling.expire_digests(db, self._fills)
             changes = plan.Plan(db, build, self._found)
             if not changes.keeps_most():
                 return False
@@ -78,7 +80,7 @@ class _Run:
             db.execute("PRAGMA busy_timeout = 1000")
             blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         if not blocked:
-            self._entry.seal(build, signature(self._found), bodies=self._bodies)
+            self._entry.seal(build, signature(self._found) + self._fills, bodies=self._bodies)
         return True
 
     def _thread(self, db: sqlite3.Connection, changes: plan.Plan, build: Path) -> None:

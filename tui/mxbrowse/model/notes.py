@@ -79,6 +79,7 @@ class Reading(Record, frozen=True):
     announces: tuple[str, ...] = ()  # the ids of other threads' postings that it reports as merged
     state: State | None = None  # of the thread when the mail was sent, where it tells that and is no change of state
     copied: bool = False  # it passes on another mail, and is a duplicate if that one is there
+    fetched_state: State | None = None  # of the thread, by the system's own server; it outranks all mail
 
 
 def placed(reading: Reading, place: Place) -> Reading:

@@ -30,7 +30,8 @@ def build(home: str, notes: Sequence[Note]) -> Thread:
     own = [note for note in kept if note.reading.home or note.reading.series] or kept
     main = principal(own)
     commits = tuple(map(_with_files, _commits(kept)))
-    state = timeline.state(events, notes)
+    fetched = next((note.reading.fetched_state for note in kept if note.reading.fetched_state), None)
+    state = fetched or timeline.state(events, notes)
     dates = [note.date for note in kept if note.date]
     author = _author(main, own, commits)
     people = dict.fromkeys([author, *[event.author for event in events]])
