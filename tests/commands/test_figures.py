@@ -1,6 +1,8 @@
 """The figures for research: who reviews whom, how long review takes, and how often a change is revised."""
 
+import shutil
 import statistics
+import subprocess
 
 import pytest
 from hypothesis import given
@@ -66,6 +68,16 @@ def test_on_a_patch_list_replies_and_tags_are_review_and_a_bare_notice_is_not(fi
 def test_a_series_is_merged_once_and_timed_from_its_first_posting(figures, first, revisions):
     found = figures(posting(first, 0), posting(first + 1, DAY), answer("Di", "Applied, thanks.", first + 1, 3 * DAY))
     assert (found["seconds_to_merge"]["count"], found["median_seconds_to_merge"]) == (1, 3 * DAY * 60)
+    assert [found["revisions_per_merged_change"][key] for key in ("count", "median")] == [1, revisions]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_clone_times_a_merge_that_no_mail_tells_of(figures, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2024-03-06T08:00:00Z")
+    git = ["git", "-C", tmp_path, "-c", "user.name=Ada Quill", "-c", "user.email=ada@example.org"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "--allow-empty", "-qm", "Close\n\nMessage-Id: <v1@example.org>"], check=True)
+    assert figures(posting(1, 0), flags=("--git", tmp_path))["median_seconds_to_merge"] == 2 * DAY * 60
 
 
 def test_the_spread_of_times_and_no_revisions_where_mail_tells_of_none(figures, write):

@@ -15,6 +15,7 @@ from mxbrowse.base import folders
 from mxbrowse.export import programs, reply
 from mxbrowse.export.links import Link, link
 from mxbrowse.user import config
+from postings import FIRST, SECOND
 
 LIST = {"List_Id": "Developers <dev.lists.example.org>", "List_Post": "<mailto:dev@lists.example.org>"}
 DEV, ADA, BEN = "dev@lists.example.org", "ada@example.org", "ben@example.org"
@@ -75,6 +76,15 @@ def test_a_reply_quotes_and_threads(draft):
 def test_a_reply_goes_to_the_writer_whatever_the_list_rewrote(draft, headers, to, cc):
     message = read(draft(mail("Hello", **LIST, **headers)))
     assert (addresses(message, "To"), addresses(message, "Cc")) == (to, cc)
+
+
+def test_a_patch_is_quoted_with_its_diff_even_from_a_later_version(archive_of):
+    archive = archive_of(*FIRST, *SECOND[:2])
+    thread = next(archive.threads())
+    message = read(reply.draft(archive, thread, archive.revisions(thread)[-1].commits[1]))
+    assert (message["In-Reply-To"], message["Subject"]) == ("<2.v1@example.org>", "Re: [PATCH v1 2/2] Add b")
+    assert "> Why b.\n" in message.get_content()
+    assert message.get_content().endswith("> +b_30();\n\n")
 
 
 def test_a_forges_comment_is_quoted_under_its_lines_and_answered_on_the_list(draft):

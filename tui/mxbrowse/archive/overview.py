@@ -62,8 +62,11 @@ class Overview(Struct, frozen=True):
 class _Sums:
     """The tallies of threads, added up."""
 
-    def __init__(self, robot: Callable[[str], bool], lineages: Mapping[int, tuple[int, int | None]]) -> None:
-        self._robot, self._lineages = robot, lineages
+    def __init__(
+        self, robot: Callable[[str], bool], lineages: Mapping[int, tuple[int, int | None]], landed: Mapping[int, int]
+    ) -> None:
+        """`landed` is when a clone says that each thread's last commit was made."""
+        self._robot, self._lineages, self._landed = robot, lineages, landed
         self.kinds: list[ThreadKind] = []
         self.states: list[State] = []
         self.authors: list[str] = []
@@ -100,8 +103,9 @@ class _Sums:
         """A series began with its first posting. Its version's number tells of postings that the archive lacks."""
         postings, first_sent = self._lineages.get(id, (0, None))
         began = first_sent if postings > 1 and first_sent else tally.opened
-        if began and tally.ended and tally.ended >= began:
-            self.to_merge.append(tally.ended - began)
+        ended = tally.ended or self._landed.get(id)
+        if began and ended and ended >= began:
+            self.to_merge.append(ended - began)
         if tally.revisions:
             self.revisions.append(max(tally.revisions, postings))
 
@@ -111,7 +115,7 @@ def overview(results: Results, bot_names: Collection[str], named: Callable[[str]
     index, corrected = results.view.index, results.view.states()
     top = _TOP if top is None else min(top, _MOST_RANKED)
     robot = cache(lambda name: is_bot(name, bot_names))
-    sums = _Sums(robot, tallies.lineages(index))
+    sums = _Sums(robot, tallies.lineages(index), results.view.cloned.merged_at)
     names = results.view.naming.names(results.ids)
     for id, kind, state, tally in tallies.of(index, results.ids):
         sums.add(id, kind, corrected.get(id, state), tally.renamed(names[id]) if id in names else tally)

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from mxbrowse.base.text import squeeze
 from mxbrowse.changes.source import Source, lacks_parts
-from mxbrowse.model import Commit, Event, Revision, Thread
+from mxbrowse.model import Event, Revision, Thread
 from mxbrowse.threads import discussions
 
 _REVIEW_TAGS = ("Reviewed-by", "Acked-by", "Tested-by")
+_Name = tuple[int | None, str | None]
 _RECENT_FAMILIES = 32
-_POSTS = ("opened", "push")
 _STANCES = {"approve": "Approved", "request_changes": "Changes requested"}
 
 
@@ -29,7 +26,7 @@ class Tag(NamedTuple):
 
 
 class Version(NamedTuple):
-    revision: Revision  # its commits are as they were posted, without the tags that replies gave them
+    revision: Revision
     tags: list[Tag]
     comments: int
     discussions: list[list[Event]]
@@ -43,35 +40,17 @@ class Version(NamedTuple):
         return self.revision.partial or lacks_parts(self.revision.commits)
 
 
-class _Review:
-    """One thread's events, by the version that each is about."""
-
-    def __init__(self, thread: Thread) -> None:
-        self._thread = thread
-        self._by_revision = _by_revision(thread)
-        self._posted = {thread.mails[at].mark: e.body for e in thread.events if e.kind in _POSTS for at in e.mails}
-
-    def of(self, revision: Revision) -> Sequence[Event]:
-        alone = self._thread.kind == "patch" and len(self._thread.revisions) == 1
-        return self._thread.events if alone else self._by_revision.get(revision.number, [])
-
-    def as_posted(self, commit: Commit) -> Commit:
-        """A tag that a reply gave is no change to the patch's message."""
-        if commit.mail is None or commit.mail not in self._posted:
-            return commit
-        text = squeeze(self._posted[commit.mail])
-        return replace(commit, trailers=tuple([line for line in commit.trailers if squeeze(line) in text]))
-
-
 def versions(thread: Thread, source: Source) -> list[Version]:
     """Every version of a thread's change, oldest first."""
-    review_in = cache(lambda key: _Review(thread if key in (None, thread.key) else source.thread(key)))
+
+    @cache
+    def review_in(key: str | None) -> dict[_Name, list[Event]]:
+        return _by_revision(source.thread(key) if key and key != thread.key else thread)
+
     found = []
     for revision in source.revisions(thread):
-        events = review_in(revision.thread).of(revision)
-        tags = _trailers([commit.trailers for commit in revision.commits]) + _verdicts(events)
-        posted = (review_in(c.thread or revision.thread).as_posted(c) if c.mail else c for c in revision.commits)
-        revision = replace(revision, commits=tuple(posted))
+        events = review_in(revision.thread).get(_name(revision), [])
+        tags = _trailers([commit.trailers + commit.collected for commit in revision.commits]) + _verdicts(events)
         said = sum(event.kind in ("comment", "review", "verdict", "mail") and bool(event.body) for event in events)
         found.append(Version(revision, tags, said, list(discussions.grouped(events).values())))
     return found
@@ -99,18 +78,28 @@ def own(thread: Thread, known: Sequence[Version]) -> int:
     return max((at for at, version in enumerate(known) if version.revision.thread == thread.key), default=0)
 
 
-def _by_revision(thread: Thread) -> dict[int | None, list[Event]]:
-    """An event is about the version that it names, else its discussion's, else the last that came before it."""
+def _name(revision: Revision) -> _Name:
+    return revision.number, revision.label
+
+
+def _by_revision(thread: Thread) -> dict[_Name, list[Event]]:
+    """An event is about its discussion's version, else the one that it names, else the last that came before it."""
+    if thread.kind == "patch" and len(thread.revisions) == 1:
+        return {_name(thread.revisions[0]): list(thread.events)}
     coming = [revision for revision in reversed(thread.revisions) if revision.date]
-    current, of_discussion = None, dict[int, int | None]()
-    found: dict[int | None, list[Event]] = {}
+    # A version that was sent twice has one number, which means the second from then on.
+    numbered = {revision.number: _name(revision) for revision in reversed(thread.revisions)}
+    current: _Name = (None, None)
+    of_discussion: dict[int, _Name] = {}
+    found: dict[_Name, list[Event]] = {}
     for event in thread.events:
         while coming and event.date and (coming[-1].date or event.date) <= event.date:
-            current = coming.pop().number
-        number = current if event.revision is None else event.revision
+            current = _name(coming.pop())
+            numbered[current[0]] = current
+        name = current if event.revision is None else numbered.get(event.revision, (event.revision, None))
         if event.discussion is not None:
-            number = of_discussion.setdefault(event.discussion, number)
-        found.setdefault(number, []).append(event)
+            name = of_discussion.setdefault(event.discussion, name)
+        found.setdefault(name, []).append(event)
     return found
 
 
