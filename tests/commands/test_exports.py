@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import json
 import mailbox
 import re
 
@@ -10,11 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 from running import printed, threads
 
 from mail import HUNK, comment, mail, mbox, merged, opened, pushed, review
 from mxbrowse.base import limits
 from mxbrowse.export import files, inert
+from mxbrowse.export import write as write_as
+from mxbrowse.model import Event, Revision, Verdict
 
 MARKDOWNS_OWN = {
     "p",
@@ -130,6 +134,26 @@ def test_markdown_escapes_only_what_is_outside_code(comment, shown):
 @pytest.mark.parametrize("comment", ["[a](javascript:x)", "www.example.org/`<img src=x>`", "<a> " * 20_000], ids=len)
 def test_markdown_that_cannot_be_made_harmless_is_shown_as_code(comment):
     assert inert.quoted(comment) == f"```text\n{comment}\n```"
+
+
+def test_exports_name_a_vote_its_version_and_where_the_text_came_from(archive_of, monkeypatch):
+    archive = archive_of(opened())
+    results = archive.search()
+    (thread,) = results.threads()
+    vote = Event("verdict", "bo", body="Fine.", verdict=Verdict("approve", "Code-Review", 2), revision=2, mails=(0,))
+    note = Event("review", "bo", body="Hm.", path="a.c", discussion=1, inferred=True, fetched=True, mails=(0,))
+    reply = Event("mail", "cy", body="So.", subject="Another matter", mails=(0,))
+    thread = replace(thread, label="!52", events=(vote, note, reply), revisions=(Revision(1), Revision(2)))
+    monkeypatch.setattr(results, "threads", lambda: iter([thread]))
+    written = {format: io.BytesIO() for format in ("html", "markdown", "jsonl")}
+    for format, out in written.items():
+        write_as(format, archive, results, out)
+    wanted = ("!52", "Code-Review +2", "on v2", "file inferred", "fetched", "Subject: Another matter", "Versions")
+    for format in ("html", "markdown"):
+        assert [words for words in wanted if words.encode() not in written[format].getvalue()] == []
+    found = json.loads(written["jsonl"].getvalue())
+    assert found["events"][0]["verdict"] == {"stance": "approve", "label": "Code-Review", "score": 2}
+    assert [revision["number"] for revision in found["revisions"]] == [1, 2]
 
 
 def test_csv_has_a_row_for_each_event(export):

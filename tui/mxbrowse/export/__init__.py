@@ -43,6 +43,12 @@ def _markdown(job: _Job) -> None:
     markdown.write(job.archive, job.results, job.out)
 
 
+def _html(job: _Job) -> None:
+    from mxbrowse.export import html
+
+    html.write(job.archive, job.results, job.out)
+
+
 def _csv(job: _Job) -> None:
     from mxbrowse.export import csv
 
@@ -71,6 +77,7 @@ FORMATS = {
     "table": Format("a table", "txt", _table),
     "jsonl": Format("JSON Lines", "jsonl", _jsonl),
     "markdown": Format("Markdown", "md", _markdown),
+    "html": Format("a web page", "html", _html, continues=False),
     "csv": Format("CSV", "csv", _csv),
     "mbox": Format("mbox", "mbox", _mbox),
     "am": Format("patches for git am", "mbox", _am),

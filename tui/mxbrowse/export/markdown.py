@@ -28,7 +28,7 @@ def _thread(thread: Thread, archive: Archive) -> Iterator[str]:
     yield from (f"See {plain(f'{other.key} {other.title} ({other.relation})')}" for other in thread.related)
     if talk := [event for event in thread.events if event.kind != "review"]:
         yield "## Conversation"
-        yield from (part for event in talk for part in _event(event))
+        yield from (part for event in talk for part in _event(thread, event))
     if files := discussions.by_file(thread.events):
         yield "## Files"
     for path, groups in files.items():
@@ -36,7 +36,7 @@ def _thread(thread: Thread, archive: Archive) -> Iterator[str]:
         for comments in groups:
             if hunk := discussions.fullest(comments).hunk:
                 yield fenced(hunk, "diff")
-            yield from (part for event in comments for part in _event(event))
+            yield from (part for event in comments for part in _event(thread, event))
     if len(thread.revisions) > 1:
         yield "## Versions"
         yield "\n".join(map(_revision, thread.revisions))
@@ -45,9 +45,9 @@ def _thread(thread: Thread, archive: Archive) -> Iterator[str]:
         yield from (part for commit in thread.commits for part in _commit(archive.detail(commit)))
 
 
-def _event(event: Event) -> Iterator[str]:
+def _event(thread: Thread, event: Event) -> Iterator[str]:
     who = f"**{plain(event.author or 'unknown')}** {plain(action(event))}".rstrip()
-    facts = _facts(words.moment(event.date), *words.notes(event))
+    facts = _facts(words.moment(event.date), *words.notes(thread, event))
     yield " · ".join(filter(None, [who, facts, event.id and event.url and link(event.url)]))
     if event.subject:
         yield f"Subject: {plain(event.subject)}"

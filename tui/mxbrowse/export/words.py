@@ -2,15 +2,20 @@
 
 from datetime import datetime
 
-from mxbrowse.model import Commit, Event, Thread, wording
+from mxbrowse.model import Commit, Event, Summary, Thread, ThreadKind, wording
+
+KINDS: dict[ThreadKind, str] = {
+    "pr": "pull request", "issue": "issue", "discussion": "discussion", "patch": "patch series", "commit": "commit",
+    "mail": "mail",
+}  # fmt: skip
 
 
-def label(thread: Thread) -> str:
+def label(thread: Thread | Summary) -> str:
     """What stands before a title."""
     return thread.label or ("" if thread.number is None else f"#{thread.number}")
 
 
-def state(thread: Thread) -> str | None:
+def state(thread: Thread | Summary) -> str | None:
     return "superseded" if thread.superseded else None if thread.state == "unknown" else thread.state
 
 
@@ -18,8 +23,16 @@ def moment(date: datetime | None) -> str | None:
     return f"{date:%Y-%m-%d %H:%M} UTC" if date else None
 
 
-def notes(event: Event) -> list[str]:
-    return wording.flags(event)
+def notes(thread: Thread, event: Event) -> list[str]:
+    """What else a reader should know of an event. A posting is one version, so its comments need not name it."""
+    found = wording.flags(event)
+    if event.revision is not None and (thread.kind != "patch" or len(thread.revisions) > 1):
+        found.append(f"on v{event.revision}")
+    if event.inferred:
+        found.append("file inferred")
+    if event.fetched:
+        found.append("fetched from the server")
+    return found
 
 
 def commit_label(commit: Commit) -> str:

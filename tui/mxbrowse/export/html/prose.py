@@ -1,0 +1,88 @@
+"""Takes text apart for the page: its links, its quotations, and who wrote it."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+from zlib import crc32
+
+from mxbrowse.base.text import one_line
+from mxbrowse.model import Event, markup
+from mxbrowse.model.markup import Part
+
+_URL = re.compile(r"(https?://[^\s<>\"]{0,2000}[^\s<>\".,;:!?)\]'*_`])")
+_WEB = re.compile(r"https?://[^\s/]\S*", re.I)
+_QUOTE = re.compile(r"(?:> ?){1,4}")
+_TAG = re.compile(r"\s*(?:Reviewed|Acked|Tested)-by: ")
+_SIGNS = {"+": "added", "-": "deleted", "@": "range"}
+_TASKS = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
+_LONG_QUOTE = 10
+_QUOTE_KEPT = 4
+_HUES = 6
+_GIST = 120
+_GIST_FROM = 600
+
+
+class Passage(NamedTuple):
+    """Lines of plain text that are quoted equally deep. Each has a role, such as "added", and its text."""
+
+    depth: int
+    folded: list[tuple[str, str]]  # the start of a long quotation, which the reply is seldom about
+    lines: list[tuple[str, str]]
+
+
+def web(url: str | None) -> str | None:
+    """The only kind of address that the page links to."""
+    return url if url and _WEB.fullmatch(url) else None
+
+
+def linked(text: str) -> list[str]:
+    """Text and the addresses in it, by turns."""
+    return _URL.split(text)
+
+
+def passages(text: str) -> Iterator[Passage]:
+    has_diff = "@@ -" in text
+    for depth, group in groupby(map(_unquoted, text.split("\n")), lambda line: line[0]):
+        lines = [(_role(line, has_diff, depth), line) for _, line in group]
+        filled = [at for at, (_, line) in enumerate(lines) if line.strip()]
+        if filled:
+            lines = lines[filled[0] : filled[-1] + 1]
+            cut = len(lines) - _QUOTE_KEPT if depth and len(lines) > _LONG_QUOTE else 0
+            yield Passage(depth, lines[:cut], lines[cut:])
+
+
+def _unquoted(line: str) -> tuple[int, str]:
+    quote = _QUOTE.match(line)
+    return (quote[0].count(">"), line[quote.end() :]) if quote else (0, line)
+
+
+def _role(line: str, has_diff: bool, depth: int) -> str:
+    if _TAG.match(line) and not depth:
+        return "tag"
+    return _SIGNS.get(line[:1], "") if has_diff and line.strip("- ") else ""
+
+
+def task(item: Part) -> tuple[str, Part]:
+    """The box that a list's item begins with, if any, and the item without it."""
+    first = item.parts[0] if item.parts else item
+    if first.kind != "paragraph" or not first.runs or (box := _TASKS.get(first.runs[0].text[:4])) is None:
+        return "", item
+    runs = [first.runs[0]._replace(text=first.runs[0].text[4:]), *first.runs[1:]]
+    return box, item._replace(parts=[first._replace(runs=runs), *item.parts[1:]])
+
+
+def gist(event: Event) -> str:
+    """The first line of an event's own words."""
+    text = event.body[:_GIST_FROM]
+    parts = markup.parse(text) if event.markdown else None
+    text = text if parts is None else "\n".join(part.text for part in parts if part.kind != "quote")
+    return one_line(next((line for line in text.split("\n") if line.strip() and line[0] != ">"), ""))[:_GIST]
+
+
+def initials(name: str | None) -> str:
+    return "".join(word[0] for word in re.findall(r"[^\W_]+", (name or "").partition("[")[0])[:2]).upper() or "?"
+
+
+def hue(name: str | None) -> int:
+    return crc32((name or "").encode()) % _HUES
