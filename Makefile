@@ -18,6 +18,7 @@ bench: .venv/.dev
 
 screenshots: .venv/.screenshots
 	$(BIN)/python tests/tools/screenshots.py
+	$(BIN)/python tests/tools/html_screenshot.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
