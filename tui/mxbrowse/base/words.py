@@ -10,8 +10,9 @@ _WORD = re.compile(r"[^\W_]+")
 UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff])"
 )
-# Where a part of a word begins: Cross|Entropy, HTTP|Server, base|64.
-HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))|[0-9](?<=[A-Za-z].)|[a-z](?<=[0-9].)")
+# The first character of a part of a word (Cross|Entropy, HTTP|Server, base|64), and the last of one (md5|sum).
+_PART_START = re.compile(r"[A-Z0-9](?:(?<=[a-z].)|(?<=[0-9][A-Z])|(?<=[A-Z][0-9])|(?<=[A-Z]{2})(?=[a-z]{2}))")
+_PART_END = re.compile(r"[0-9](?=[a-z]{2})")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
@@ -31,10 +32,6 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text).lower())
 
 
-def in_parts(folded: str) -> str:
-    """Folded text with a space before each hump. It is the same object if there is none."""
-    return HUMP.sub(_spaced, folded)
-
-
-def _spaced(found: re.Match[str]) -> str:
-    return " " + found[0]
+def in_parts(text: str) -> str:
+    """Text with a space between the parts of each word. It is the same object if no word has any."""
+    return _PART_END.sub(lambda last: last[0] + " ", _PART_START.sub(lambda first: " " + first[0], text))

@@ -9,26 +9,29 @@ from mxbrowse.model.notes import Reading
 # `@login`, Gerrit's `@address` and JIRA's `[~login]`, but no address, hunk header, annotation with arguments or team.
 _MENTION = pattern(r"@(?<![\w@.+/`-]@)(\w[\w-]{0,38}+(?:[.+][\w-]{1,40}+){0,3}+(?:@[\w.-]{1,80}\w)?+)(?![\w/(@])")
 _BRACKETED = pattern(r"\[~([\w.@+-]{1,80})\]")
-_NOT_OWN = pattern(r"(?m)^(?:[ \t]{0,8}```(?s:.*?)(?:```|\Z)|[ \t]{0,8}>.*)")
-_ATTRIBUTION = pattern(r"[:：] ?\n\s{0,4}>")
+_NOT_OWN = pattern(r"\n[ \t]{0,8}+(?:>.*|```(?s:.*?)(?:```|\Z))")
+_ATTRIBUTION = pattern(r"\n>(?:(?<=[:：]\n>)|(?<=[:：]\n\n>))")
 _MOST = 50
 
 
 def noted(reading: Reading) -> Reading:
     """The reading itself, if there is nothing to note."""
-    for event in reading.events:
+    for event in reading.events if reading.kind != "commit" else ():
         body = event.body
-        if ("@" in body or ">" in body or "~" in body) and reading.kind != "commit":
+        if "@" in body or "~" in body or (">" in body and event.kind == "comment"):
             return replace(reading, events=tuple(map(_noted, reading.events)))
     return reading
 
 
 def _noted(event: Event) -> Event:
     body = event.body
-    if event.kind == "comment" and ">" in body and (body.startswith(">") or _ATTRIBUTION.search(body)):
-        event = replace(event, quoting=True)
-    if ("@" in body and _MENTION.search(body)) or ("~" in body and _BRACKETED.search(body)):
-        own = _NOT_OWN.sub("", body) if ">" in body or "```" in body else body
-        found = _MENTION.findall(own) + (_BRACKETED.findall(own) if "~" in own else [])
-        event = replace(event, mentions=tuple(dict.fromkeys(found[:_MOST])))
-    return event
+    quotes = ">" in body and (body[0] == ">" or "\n>" in body)
+    quoting = quotes and event.kind == "comment" and (body[0] == ">" or _ATTRIBUTION.search(body) is not None)
+    found = _mentions(body)
+    if found and (quotes or "`" in body):
+        found = _mentions(_NOT_OWN.sub("", f"\n{body}"))
+    return replace(event, mentions=tuple(dict.fromkeys(found[:_MOST])), quoting=quoting) if found or quoting else event
+
+
+def _mentions(text: str) -> list[str]:
+    return (_MENTION.findall(text) if "@" in text else []) + (_BRACKETED.findall(text) if "~" in text else [])

@@ -17,6 +17,7 @@ _ESCAPE = pattern(r'\\([\\"\'(),.])')
 _DISGUISE = pattern(r"(.+@.+)\.INVALID|([^=@]+)=(?:40)?((?:[\w-]+\.)+[a-z]{2,})@(?:dmarc|lists?|groups)\..+")
 _MAILBOX = pattern(r'(?:"[^"]{0,200}"|[^,\n])+')
 _MOST_MAILBOXES = 500
+_LONGEST_SENDER = 300
 
 
 def mailboxes(header: str) -> list[str]:
@@ -34,11 +35,10 @@ def undone(message: Message) -> Message:
     via = _VIA.fullmatch(name) if name else None
     if via:
         own = (via[1] or via[3] or "").strip("\"' ")
-        original = via[4] or _original_address(message, own)
         if address != message.address:
             name = own
-        elif original or _is_relay(message, via[2] or via[5]):
-            name, address = own, original
+        elif _is_relay(message, via[2] or via[5]):
+            name, address = own, via[4] or _original_address(message, own)
     if name and name.endswith("---"):  # Mailman 3, for a writer with no display name
         name = None if address else name.removesuffix("---")
     return replace(message, name=name or None, address=address)
@@ -47,7 +47,9 @@ def undone(message: Message) -> Message:
 @lru_cache(maxsize=4096)
 def _tidied(name: str | None, address: str | None) -> tuple[str | None, str | None] | None:
     """The name unescaped and the address undisguised; None if there is nothing to undo."""
-    plain_name = name and _ESCAPE.sub(r"\1", name) if name and "\\" in name else name
+    if len(name or "") + len(address or "") > _LONGEST_SENDER:
+        return None
+    plain_name = _ESCAPE.sub(r"\1", name) if name and "\\" in name else name
     suspect = address and ("=" in address or address.endswith(".INVALID"))
     disguise = _DISGUISE.fullmatch(address) if address and suspect else None
     plain_address = (disguise[1] or f"{disguise[2]}@{disguise[3]}") if disguise else address
@@ -58,7 +60,9 @@ def _tidied(name: str | None, address: str | None) -> tuple[str | None, str | No
 def _is_relay(message: Message, relay: str) -> bool:
     """Whether `From` has a list's or a relay's address. A review system that writes "via" keeps its own."""
     address, headers = (message.address or "").lower(), message.headers
-    if relay.lower() in _RELAYS or address.partition("@")[0] == relay.lower().replace(" ", "-"):
+    if relay.lower() in _RELAYS or "x-original-from" in headers:
+        return True
+    if address.partition("@")[0] == relay.lower().replace(" ", "-") or "@lists." in address:
         return True
     listed = fields.first(headers, "list-id").lower()
     return "@" in address and (address.replace("@", ".") in listed or address in fields.first(headers, "to").lower())
@@ -69,8 +73,6 @@ def _original_address(message: Message, name: str) -> str | None:
     stated = [fields.sender(fields.first(headers, header)) for header in HEADERS]
     if address := next((address for _, address in stated if address and address.lower() != relay), None):
         return address
-    if not _is_relay(message, (message.name or "").rpartition(" via ")[2]):
-        return None
     replies = [fields.sender(entry) for entry in mailboxes(fields.first(headers, "reply-to"))]
     others = [fields.sender(entry) for entry in mailboxes(fields.first(headers, "cc"))]
     if message.text.startswith("From: "):  # git's line for a patch's author

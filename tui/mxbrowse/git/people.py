@@ -11,6 +11,7 @@ from mxbrowse.model.identity import Clue, Tie, clues_in, pair
 from mxbrowse.sources.mime import decode
 
 _SETTINGS = r"^(user\.(name|email)|github\.user)$"
+_PRIVATE_ADDRESS = pattern(r"([\w-]+)@users\.noreply\.")  # a forge's stand-in, which names the login
 _ENTRY = pattern(r"(?m)^(?![ \t]*#)([^<>\n]*)<([^<>\n]*)>(?:([^<>\n#]*)<([^<>\n]*)>)?")
 
 
@@ -22,7 +23,8 @@ def user(folder: str | None) -> list[str]:
         return []
     values = {key: one_line(value) for key, _, value in (line.partition(" ") for line in decode(said).splitlines())}
     # A name of one word may be the login. As a first name it would match strangers.
-    return [value if " " in value or "@" in value else f"@{value}" for value in values.values() if value]
+    stated = [value if " " in value or "@" in value else f"@{value}" for value in values.values() if value]
+    return stated + [f"@{login}" for login in _PRIVATE_ADDRESS.findall(values.get("user.email", ""))]
 
 
 def mailmap(folder: str) -> list[Tie]:

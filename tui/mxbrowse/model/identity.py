@@ -1,7 +1,7 @@
 """Works out which voices are one person, and what to call that person. It joins only on evidence."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -105,21 +105,28 @@ class _Sets:
             self._members.update(dict.fromkeys(members, largest))
 
 
-def join(threads: Mapping[Voice, int], is_bot: Callable[[str], bool], ties: Sequence[Tie] = ()) -> list[Individual]:
-    """Those who have several voices, or go by another name than their voice. `threads` counts each voice's threads.
+def join(
+    threads: Mapping[Voice, int], lists: Collection[str], is_bot: Callable[[str], bool], ties: Sequence[Tie] = ()
+) -> list[Individual]:
+    """Those who have several voices, or go by another name than their voice.
 
-    Of the `ties` that name one person, the last gives the name.
+    `threads` counts each voice's threads, and `lists` has the List-Ids. Of the `ties` that name one person, the last
+    gives the name.
     """
     holders: dict[Clue, list[Voice]] = defaultdict(list)
     for voice in threads:
         for clue in clues_of(voice):
             holders[clue].append(voice)
     sets = _Sets(threads)
-    for kind, is_evidence in (("login", None), ("address", _is_personal), ("name", _is_unambiguous)):
-        for clue, voices in sorted(entry for entry in holders.items() if entry[0][0] == kind and len(entry[1]) > 1):
-            people = [voice for voice in voices if kind == "login" or not is_bot(voice.author)]
-            if people and (is_evidence is None or is_evidence(clue[1], people, sets)):
-                sets.join(people)
+    for voices in _sharing("login", holders).values():
+        sets.join(voices)
+    for address, voices in _sharing("address", holders, is_bot).items():
+        if address.replace("@", ".") not in lists and _is_personal(address, voices):
+            sets.join(voices)
+    for voices in _sharing("name", holders, is_bot).values():
+        # Two accounts with one full name are two people.
+        if sum(any(voice.login for voice in members) for members in sets.distinct(voices)) < 2:
+            sets.join(voices)
     named = [(tie, voices) for tie in ties if (voices := _tied(tie, holders, is_bot))]
     for _, voices in named:
         sets.join(voices)
@@ -131,6 +138,15 @@ def join(threads: Mapping[Voice, int], is_bot: Callable[[str], bool], ties: Sequ
     ]
 
 
+def _sharing(
+    kind: str, holders: Mapping[Clue, list[Voice]], is_bot: Callable[[str], bool] = lambda name: False
+) -> dict[str, list[Voice]]:
+    """The clues of one kind that several people's voices have, in an order that does not depend on the mail's."""
+    shared = sorted(clue for clue, voices in holders.items() if clue[0] == kind and len(voices) > 1)
+    people = {clue[1]: [voice for voice in holders[clue] if not is_bot(voice.author)] for clue in shared}
+    return {value: voices for value, voices in people.items() if len(voices) > 1}
+
+
 def _tied(tie: Tie, holders: Mapping[Clue, list[Voice]], is_bot: Callable[[str], bool]) -> list[Voice]:
     """A bot that sends from someone's address is not meant by that address."""
     found = [(clue, voice) for clue in tie.clues for voice in holders.get(clue, ())]
@@ -138,25 +154,24 @@ def _tied(tie: Tie, holders: Mapping[Clue, list[Voice]], is_bot: Callable[[str],
     return [voice for clue, voice in found if clue[0] != "address" or meant_for_bots or not is_bot(voice.author)]
 
 
-def _is_personal(address: str, voices: Sequence[Voice], _: _Sets) -> bool:
-    """An address is shared if it is named for a role, or if names that have nothing in common write from it."""
+def _is_personal(address: str, voices: Sequence[Voice]) -> bool:
+    """An address is one person's if its names are forms of one name. One named after its owner may have had another."""
     if _ROLE.match(address) or "@" not in address:
         return False
-    names = sorted({_name_words(name) for voice in voices if (name := voice.full_name)})
-    unrelated: list[set[str]] = []
-    for parts, full in names:
-        if full and parts[0].isascii() and all(other.isdisjoint(parts) for other in unrelated):
-            unrelated.append(set(parts))
-            if len(unrelated) > 2:
-                return False
-    mailbox = address.partition("@")[0]
-    return len(unrelated) < 2 or any(word in mailbox for parts in unrelated for word in parts if len(word) > 2)
+    spellings = {_name_words(name)[0] for voice in voices if (name := voice.full_name) and "@" not in name}
+    names = sorted((name for name in spellings if name and name[0].isascii()), key=lambda name: (len(name), name))
+    others = [name for name in names if not _are_alike(name, names[-1])]
+    mailbox = address.partition("@")[0].rstrip("0123456789")
+    return not others or (sum(len(name) > 1 for name in others) < 2 and any(_is_after(mailbox, n) for n in names))
 
 
-def _is_unambiguous(_: str, voices: Sequence[Voice], sets: _Sets) -> bool:
-    """Two accounts with one full name are two people."""
-    accounts = [members for members in sets.distinct(voices) if any(voice.login for voice in members)]
-    return len(accounts) < 2
+def _are_alike(one: tuple[str, ...], longer: tuple[str, ...]) -> bool:
+    return set(one) <= set(longer) or one[-1] == longer[-1] or "".join(one) in "".join(longer)
+
+
+def _is_after(mailbox: str, name: tuple[str, ...]) -> bool:
+    initials = "".join(word[0] for word in name)
+    return any(word in mailbox for word in name if len(word) > 2) or initials.startswith(mailbox or "?")
 
 
 def _best_name(voices: Sequence[Voice], threads: Mapping[Voice, int]) -> str:

@@ -44,9 +44,10 @@ def unknown_field(query: Query) -> str | None:
     """For a search that found nothing: the word that was perhaps meant as a field, and the closest real one."""
     for term in query.terms:
         if not term.field and not term.quoted and (found := _LIKE_A_FIELD.fullmatch(term.value)):
-            from rapidfuzz import fuzz
+            from rapidfuzz import fuzz, process
 
             meanings = {field: field for field in FIELDS} | SYNONYMS | _ELSEWHERE
-            closest = max(meanings, key=lambda name: fuzz.ratio(name, found[1].lower()))
-            return f"{found[1]}: is no field; did you mean {meanings[closest]}:?"
+            closest = process.extractOne(found[1].lower(), list(meanings), scorer=fuzz.ratio, score_cutoff=45)
+            advice = f"did you mean {meanings[closest[0]]}:?" if closest else f"the fields are {', '.join(FIELDS)}"
+            return f"{found[1]}: is no field; {advice}"
     return None

@@ -1,9 +1,10 @@
 """Finds, in a title or a name, the places that a search matched."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from mxbrowse.base.patterns import pattern
-from mxbrowse.base.words import HUMP, UNSPACED, words
+from mxbrowse.base.words import UNSPACED, in_parts, words
 
 _WORD = pattern(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_][\u0300-\u036f]*)+")
 _LONGEST = 300
@@ -19,7 +20,7 @@ def matched(text: str, highlights: Sequence[str]) -> list[tuple[int, int]]:
     places: list[int] = []  # where in the text each of `letters` comes from
     starts: list[tuple[int, int]] = []  # in `letters`: where a match may begin, and where its word ends
     for word in _WORD.finditer(text):
-        humps = {0, *(hump.start() for hump in HUMP.finditer(word[0]))}
+        humps = set(accumulate(map(len, in_parts(word[0]).split()), initial=0))
         begun = []
         for at, character in enumerate(word[0]):
             folded = character.lower() if character.isascii() else "".join(words(character))

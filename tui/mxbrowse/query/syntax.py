@@ -79,7 +79,7 @@ class _Parser:
         return sides[0] if len(sides) == 1 else self._either(sides)
 
     def _either(self, sides: list[Group]) -> Group:
-        filled = tuple(side for side in sides if side.parts)
+        filled = tuple(_all_of([side]) for side in sides if side.parts)
         if len(filled) < len(sides):
             self.problems.append("OR needs a term on each side")
         return filled[0] if len(filled) == 1 else Group(filled, either=True)

@@ -11,12 +11,9 @@ _TAG = pattern(r"(?i)(?:Reviewed|Acked)-by: *([^<]*)<([^<>]+)>")
 
 def approvers(thread: Thread, is_bot: Callable[[str], bool]) -> list[Voice]:
     """Nobody, while anyone's latest verdict asks for changes. A series needs a tag on each of its patches."""
-    judged = [event for event in thread.events if event.verdict]
-    if not judged and thread.kind != "patch":
-        return []
     latest = {
         (event.author, event.verdict.label): (event.verdict.stance, voice_of(event))
-        for event in judged
+        for event in thread.events
         if event.verdict
         and (event.verdict.stance != "comment" or event.verdict.score is not None)  # a score of 0 takes a vote back
         and event.author not in (None, thread.author)

@@ -58,10 +58,17 @@ def turns(thread: Thread, recipients: Mapping[int, str]) -> list[Turn]:
 
 def unanswered(thread: Thread) -> set[int]:
     """The discussions that wait for the thread's author. With no known author, nobody can say."""
-    author = thread.author
-    last = {event.discussion: event.author for event in thread.events if event.discussion and not event.removed}
-    if author is None or set(last.values()) <= {author}:
+    author, by_mail = thread.author, False
+    if author is None:
         return set()
+    ended_by: dict[int, str | None] = {}
+    for event in thread.events:
+        if event.discussion is None:
+            by_mail = by_mail or (event.author == author and (event.quoting or event.kind == "mail"))
+        elif not event.removed:
+            ended_by[event.discussion] = event.author
+    if not by_mail:  # the usual case, which is much quicker to tell
+        return {discussion for discussion, last in ended_by.items() if last != author}
     return set(waiting_discussions(turns(thread, {}), lambda voice: voice[0] == author, thread.kind == "patch"))
 
 

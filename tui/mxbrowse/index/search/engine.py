@@ -1,7 +1,7 @@
 """Runs a query: narrows the threads by its tree, and with nothing left, finds those that come nearest."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from mxbrowse.base.errors import QueryError
@@ -37,6 +37,29 @@ def run(query: Query, scope: Scope, sort: Sort | None, *, nearest: bool) -> Foun
     return Found(array("I", ids), list(dict.fromkeys(highlights)), search.reasons, search.left_out, search.problems)
 
 
+class _Sieve(NamedTuple):
+    """The threads that the terms of a group, its words aside, require and exclude."""
+
+    required: list[set[int]]
+    excluded: list[set[int]]
+
+    def passed(self, ids: set[int]) -> set[int]:
+        for threads in self.required:
+            ids = ids & threads
+        for threads in self.excluded:
+            ids = ids - threads
+        return ids
+
+    def whole(self, everything: Iterable[int]) -> set[int] | None:
+        if self.required:
+            return self._replace(required=self.required[1:]).passed(self.required[0])
+        return self.passed(set(everything)) if self.excluded else None
+
+
+def _asked(answers: Iterable[set[int] | None]) -> list[set[int]]:
+    return sorted((threads for threads in answers if threads is not None), key=len)
+
+
 class _Search:
     """Each method gives the threads that a part of the tree matches, or None if that part asks for nothing.
 
@@ -54,10 +77,10 @@ class _Search:
     def all_of(self, group: Group, *, forgiving: bool, nearest: bool = False) -> set[int] | None:
         units: list[Unit] = []
         required: list[set[int] | None] = []
-        excluded: set[int] = set()
+        excluded: list[set[int] | None] = []
         for part in group.parts:
             if part.negated:
-                excluded |= self._part(part._replace(negated=False), forgiving=False) or set()
+                excluded.append(self._part(part._replace(negated=False), forgiving=False))
             elif isinstance(part, Group) or part.field not in _WORDED:
                 required.append(self._part(part, forgiving=forgiving))
             elif named := self._named(part):
@@ -65,31 +88,29 @@ class _Search:
                 self.evidence.named |= named
             else:
                 units += self._units(part)
-        known = [threads for threads in required if threads is not None]
-        if excluded and not known and not units:
-            known = [set(self._scope.index.order("activity"))]
-        within = set.intersection(*sorted(known, key=len)) - excluded if known else None
+        sieve = _Sieve(_asked(required), _asked(excluded))
         if not units:
-            return within
-        found = wording.forgivingly(units) if forgiving else wording.literally(units)
-        found = found - excluded if within is None else found & within
+            return sieve.whole(self._scope.index.order("activity"))
+        found = sieve.passed(wording.forgivingly(units) if forgiving else wording.literally(units))
         if nearest and not found:
-            return self._nearest(group, units, within, excluded)
+            return self._nearest(group, units, sieve)
         self.evidence.units += units if forgiving else ()
         return found
 
-    def _nearest(self, group: Group, units: list[Unit], within: set[int] | None, excluded: set[int]) -> set[int]:
+    def _nearest(self, group: Group, units: list[Unit], sieve: _Sieve) -> set[int]:
         """Only words are left out, and not the last thing that the search is about."""
         everything = self._scope.index.order("activity")
-        within = set(everything) - excluded if within is None else within
-        dropped = wording.dispensable(units, within, len(everything))
-        kept = [unit for unit in units if unit not in dropped]
-        about_someone = any(isinstance(p, Term) and p.field in PEOPLE and not p.negated for p in group.parts)
-        if not within or not (kept or about_someone):
-            return set()
-        self.left_out = tuple(unit.typed for unit in dropped)
+        dropped = wording.dispensable(units, sieve.passed, len(everything))
+        if kept := [unit for unit in units if unit not in dropped]:
+            found = sieve.passed(set.intersection(*(unit.surest for unit in kept)))
+            found = found or sieve.passed(set.intersection(*(unit.found for unit in kept)))
+        elif any(isinstance(part, Term) and part.field in PEOPLE and not part.negated for part in group.parts):
+            found = sieve.whole(everything) or set()
+        else:
+            found = set()
+        self.left_out = tuple(unit.typed for unit in dropped) if found else ()
         self.evidence.units += kept
-        return within.intersection(*(unit.found for unit in kept))
+        return found
 
     def _part(self, part: Term | Group, *, forgiving: bool) -> set[int] | None:
         if isinstance(part, Term):
@@ -97,7 +118,7 @@ class _Search:
             return self.all_of(Group((part,)), forgiving=forgiving) if worded else self._field(part, forgiving)
         if not part.either:
             return self.all_of(part, forgiving=forgiving)
-        sides = [found for side in part.parts if (found := self._part(side, forgiving=forgiving)) is not None]
+        sides = _asked(self._part(side, forgiving=forgiving) for side in part.parts)
         return set().union(*sides) if sides else None
 
     def _field(self, term: Term, forgiving: bool) -> set[int] | None:

@@ -52,9 +52,9 @@ def _linked(scope: Scope, url: str) -> set[int]:
     pointers = dialects.locate(url)
     found = set(listing.ids_of(scope.index, [pointer.place.home for pointer in pointers if pointer.place]))
     shas = [pointer.sha for pointer in pointers if pointer.sha]
-    for piece in map(unquote, _URL_PIECE.findall(url)) if not pointers else ():
+    for piece in map(unquote, _URL_PIECE.findall(url)):
         if "@" in piece:
             found |= with_message(scope.index, piece)
-        elif _HASH.fullmatch(piece) and not piece.isdigit():
+        elif _HASH.fullmatch(piece) and not (pointers or piece.isdigit()):
             shas.append(piece.lower())
     return found.union(*(with_commit(scope, sha) for sha in shas))

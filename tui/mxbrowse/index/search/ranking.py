@@ -1,5 +1,7 @@
 """Puts the best match first."""
 
+import math
+import re
 from dataclasses import dataclass, field
 
 from mxbrowse.base.words import words
@@ -25,7 +27,7 @@ def rank(ids: list[int], index: Index, evidence: Evidence) -> None:
     """Sort by each measure in turn, the least important first. Sorting keeps the order of equals."""
     if evidence.units:
         if len(ids) <= _MOST_COMPARED:
-            ids.sort(key=_likeness(index, ids, evidence.units).__getitem__, reverse=True)
+            ids.sort(key=_unmatched(index, ids, evidence.units).__getitem__)
         if len(evidence.units) > 1 or len(evidence.units[0].tiers) > 1 or len(evidence.units[0].found) < len(ids):
             scores = wording.scores(evidence.units, set(ids), len(index.order("activity")))
             ids.sort(key=scores.__getitem__, reverse=True)
@@ -36,16 +38,13 @@ def rank(ids: list[int], index: Index, evidence: Evidence) -> None:
         ids.sort(key=lambda id: positions.get(id, len(positions)))
 
 
-def _likeness(index: Index, ids: list[int], units: list[wording.Unit]) -> dict[int, float]:
-    """How like the query each title is. A thread found only by its people scores 0, and stays newest first."""
-    from rapidfuzz import fuzz
-
-    wanted = " ".join(token for unit in units for token in unit.tokens)
-    shown = tuple(word for unit in units for word in unit.highlights)
-    scores = dict.fromkeys(ids, 0.0)
+def _unmatched(index: Index, ids: list[int], units: list[wording.Unit]) -> dict[int, float]:
+    """How many letters of each title the search leaves over. Those found only by people come last, as equals."""
+    shown = {word for unit in units for word in unit.highlights}
+    matched = re.compile("|".join(sorted(shown, key=lambda word: (-len(word), word))))
+    left = dict.fromkeys(ids, math.inf)
     for id, title in index.rows(f"SELECT id, title FROM threads WHERE id IN {EACH}", each(ids)):
-        own = words(title)
-        squeezed = "".join(own)
-        if any(word in squeezed for word in shown):
-            scores[id] = fuzz.token_sort_ratio(wanted, " ".join(own))
-    return scores
+        rest, matches = matched.subn("", "".join(words(title)))
+        if matches:
+            left[id] = len(rest)
+    return left

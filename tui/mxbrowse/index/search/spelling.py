@@ -35,14 +35,15 @@ class Vocabulary:
     def loose(self, word: str) -> list[Guess]:
         """For one that has no close guess: two slips, a slip in a word's start, a short form, or the inside of one."""
         slips = [other for other in _within(2, word, self._words) if len(other) >= 8] if len(word) >= 7 else []
+        slips += _within(3, word, self._beginning(word[:4])) if len(word) >= 10 else []  # spelled by ear
         inside = [other for other in self._words if word in other] if len(word) >= 4 else []
-        whole = _guesses(word, (0.5, slips), (0.45, self._spelled_out(word)), (0.4, inside))
+        whole = _guesses(word, (0.5, slips), (0.45, self._spelled_out(word, len(word) // 5, 2)), (0.4, inside))
         return whole + [guess._replace(prefix=True) for guess in _guesses(word, (0.45, self._slipped_starts(word)))]
 
     def kindred(self, word: str) -> list[Guess]:
         """For a word that is spelled right, but not as its thread has it: another ending, a longer or shorter form."""
         return _guesses(
-            word, (0.65, self._endings(word)), (0.45, self._spelled_out(word)), (0.35, self._shortened(word))
+            word, (0.65, self._endings(word)), (0.45, self._spelled_out(word, 0, 1)), (0.35, self._shortened(word))
         )
 
     def _beginning(self, start: str) -> list[str]:
@@ -65,27 +66,26 @@ class Vocabulary:
         return [Guess(0.7, (twos + threes)[:_MOST], prefix=True)] if twos else []
 
     def _slipped_starts(self, word: str) -> list[str]:
-        if len(word) < 5:
+        if len(word) < 4:
             return []
         found = []
         for size in range(max(5, len(word) - 1), len(word) + 2):
             if size not in self._starts:
                 self._starts[size] = list({other[:size] for other in self._words if len(other) > size})
             found += _within(1, word, self._starts[size])
-        return found
+        return [start for start in found if len(word) > 4 or start[0] == word[0]]
 
-    def _spelled_out(self, word: str) -> list[str]:
-        if len(word) < 3 or not _is_short_form(word):
+    def _spelled_out(self, word: str, vowels: int, dropped: int) -> list[str]:
+        """A word with no more than so many `vowels` may be a short form."""
+        if len(word) < 3 or sum(letter in _VOWELS for letter in word[1:]) > vowels:
             return []
-        return [other for other in self._beginning(word[0]) if _shortens(word, other)]
+        return [other for other in self._beginning(word[0]) if _shortens(word, other, dropped)]
 
     def _shortened(self, word: str) -> list[str]:
-        """`config` and `cfg`, for "configuration"; `docs` too."""
+        """`docs` for "documentation", and `cfg` for "config"."""
         starts = [word[:size] + end for size in range(3, len(word) - 1) for end in ("", "s")]
-        skeletons = [other for other in self._beginning(word[0]) if 3 <= len(other) < len(word)]
-        return [start for start in starts if start in self._known] + [
-            other for other in skeletons if _VOWELS.isdisjoint(other[1:]) and _shortens(other, word)
-        ]
+        skeletons = [other for other in self._beginning(word[0]) if len(other) >= 3 and _VOWELS.isdisjoint(other[1:])]
+        return [start for start in starts if start in self._known] + [s for s in skeletons if _shortens(s, word, 2)]
 
 
 def _stems(word: str) -> set[str]:
@@ -96,15 +96,14 @@ def _stems(word: str) -> set[str]:
     return {word, stem, stem[:-1] if stem[-1] == stem[-2] and len(stem) > 3 else stem, word.removesuffix("s")}
 
 
-def _is_short_form(word: str) -> bool:
-    return sum(letter in _VOWELS for letter in word[1:]) <= (len(word) - 1) // 4
-
-
-def _shortens(short: str, long: str) -> bool:
-    """Whether a word is what is left of another without its vowels and a few more letters."""
+def _shortens(short: str, long: str, dropped: int) -> bool:
+    """Whether a word is what is left of another without vowels, and without as many consonants as may be `dropped`."""
     letters = iter(long)
-    dropped = sum(letter not in _VOWELS for letter in long) - sum(letter not in _VOWELS for letter in short)
-    return len(short) < len(long) and dropped <= 3 and all(letter in letters for letter in short)
+    return (
+        len(short) < len(long)
+        and all(letter in letters for letter in short)
+        and sum(letter not in _VOWELS for letter in long) - sum(letter not in _VOWELS for letter in short) <= dropped
+    )
 
 
 def _within(slips: int, word: str, choices: list[str]) -> list[str]:

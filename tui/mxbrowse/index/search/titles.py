@@ -42,4 +42,6 @@ class TitlesAndNames:
     def find(self, phrases: list[list[str]], reach: Reach, *, prefix: bool) -> set[int]:
         directory = self._people.directory(parties.PRESENT, addresses=False)
         voices = directory.voices(directory.roster.find(phrases, reach, prefix=prefix))
-        return self._titles.find(phrases, reach, prefix=prefix) | self._people.threads(voices, parties.PRESENT)
+        found = self._titles.find(phrases, reach, prefix=prefix)
+        found |= self._people.threads(voices, parties.PRESENT)
+        return found

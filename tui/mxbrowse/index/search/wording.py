@@ -1,8 +1,8 @@
 """Matches the words of a search together, forgiving no more than it takes to find something that has them all."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Literal, Protocol
 
@@ -14,6 +14,8 @@ from mxbrowse.index.search.spelling import Guess, Vocabulary
 Reach = Literal["words", "numbers", "parts"]
 
 _NEVER_GUESSED = pattern(r"[0-9].*|(?=.*[0-9])[0-9a-f]{7,}|.{41,}")  # a number, a hash, or no word at all
+_MOST_WORDS = 12  # in one term; more are taken as a quotation
+_FAINT = 0.35  # a guess that counts only beside other words
 _NUMBER, _WHOLE, _START, _PART, _REGROUPED = 1.5, 1.0, 0.85, 0.8, 0.75
 
 
@@ -42,15 +44,20 @@ class Unit:
 
     def add(self, quality: float, ids: set[int]) -> None:
         """What has matched before keeps its quality, so the better ways are tried first."""
-        if ids := ids - self.found:
+        if ids := ids - self.found if self.found else ids:
             self.tiers.append((quality, ids))
-            self.found |= ids
+            self.found = self.found | ids if self.found else ids
 
     def guess(self, guesses: Iterable[Guess]) -> None:
         for quality, phrases, prefix in sorted(guesses, reverse=True):
             if ids := self.lexicon.find(phrases, "parts", prefix=prefix):
                 self.add(quality, ids)
                 self.highlights += ["".join(phrase) for phrase in phrases]
+
+    @property
+    def surest(self) -> set[int]:
+        """What it matches without a guess, if anything."""
+        return set().union(*(ids for quality, ids in self.tiers if quality >= _REGROUPED)) or self.found
 
     def rarity(self, among: int) -> float:
         return math.log(2 + among / max(1, len(self.found)))
@@ -59,7 +66,7 @@ class Unit:
 def units(lexicon: Lexicon, text: str, *, exact: bool) -> list[Unit]:
     """Text as the phrases that all have to occur: each word, but a quotation or unspaced script as one."""
     found = words(text)
-    if exact:
+    if exact or len(found) > _MOST_WORDS:
         return [Unit(lexicon, found, exact=True, typed=text)] if found else []
     phrases: list[list[str]] = []
     for word in found:
@@ -140,14 +147,20 @@ def scores(all_of: Iterable[Unit], ids: set[int], among: int) -> dict[int, float
     return found
 
 
-def dispensable(all_of: Sequence[Unit], within: set[int] | None, among: int) -> list[Unit]:
+def dispensable(all_of: Sequence[Unit], allowed: Callable[[set[int]], set[int]], among: int) -> list[Unit]:
     """The units that the thread which comes nearest does not have. If no thread has any, that is all of them."""
-    nearness = Counter[int]()
+    nearness: dict[int, float] = defaultdict(float)
     for unit in all_of:
         for quality, matched in unit.tiers:
-            points = round(100 * quality * (2 + unit.rarity(among)))
-            nearness.update(dict.fromkeys(matched if within is None else matched & within, points))
+            points = quality * (2 + unit.rarity(among))
+            for id in allowed(matched) if quality > _FAINT else ():
+                nearness[id] += points
     best = max(nearness.values(), default=0)
-    lacking = ([unit for unit in all_of if id not in unit.found] for id in nearness if nearness[id] == best)
-    # Among equals, earlier words are kept.
-    return max(lacking, key=lambda units: [all_of.index(unit) for unit in units], default=list(all_of))
+    nearest = {id for id, points in nearness.items() if points == best}
+    dropped = []
+    for unit in all_of:  # among equals, earlier words are kept
+        if having := nearest & unit.found:
+            nearest = having
+        else:
+            dropped.append(unit)
+    return dropped

@@ -30,13 +30,17 @@ class Talk(NamedTuple):
 
 def _add(built: Built, rows: Rows) -> None:
     id, _, thread, notes = built
-    if approvers := approval.approvers(thread, dialects.is_bot):
+    judged = discussed = False
+    for event in thread.events:
+        judged, discussed = judged or event.verdict is not None, discussed or event.discussion is not None
+    on_list = thread.kind == "patch"
+    if (judged or on_list) and (approvers := approval.approvers(thread, dialects.is_bot)):
         rows["approvals"].append((id, encode(approvers)))
-    unanswered = bool(turns.unanswered(thread))
+    unanswered = discussed and bool(turns.unanswered(thread))
     if unanswered or thread.state == "open":
         # A review system sends its mail to all who follow it, so only people's own mail addresses anyone.
         recipients = {note.mark: note.recipients for note in notes if not note.reading.home}
-        rows["turns"].append((id, unanswered, thread.kind == "patch", encode(turns.turns(thread, recipients))))
+        rows["turns"].append((id, unanswered, on_list, encode(turns.turns(thread, recipients))))
 
 
 PART = Part(_SCHEMA, {"turns": "thread", "approvals": "thread"}, _add)

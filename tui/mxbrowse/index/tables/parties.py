@@ -6,8 +6,9 @@ a voice, and its vocabulary gives every voice, without a row for each message or
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 
@@ -17,7 +18,7 @@ from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
 from mxbrowse.model import identity
-from mxbrowse.model.people import Voice, voice_of
+from mxbrowse.model.people import Voice
 from mxbrowse.sources.headers import sender
 from mxbrowse.threads.turns import is_written
 
@@ -27,7 +28,7 @@ CREATE VIRTUAL TABLE party_tokens USING fts5vocab (parties, 'row');
 -- One row: the people who go by several names, as far as the mail alone shows.
 CREATE TABLE individuals (joined BLOB);
 """
-OPENED, WROTE, ACTED = "o", "w", "x"  # the author; others who wrote; others who only closed, pushed or are credited
+OPENED, WROTE, ACTED = "o", "w", "x"  # the author; others who wrote; others who closed, pushed or are credited
 MENTIONED, RECIPIENT, LIST = "m", "r", "l"
 PRESENT = OPENED + WROTE + ACTED
 
@@ -36,8 +37,10 @@ _decode_individuals = msgspec.msgpack.Decoder(list[identity.Individual]).decode
 
 
 @lru_cache(maxsize=16384)
-def _hex(voice: Voice) -> str:
-    return "\0".join([field or "" for field in voice]).encode().hex()
+def _token(
+    role: str, author: str, name: str | None = None, address: str | None = None, login: str | None = None
+) -> str:
+    return role + "\0".join((author, name or "", address or "", login or "")).encode().hex()
 
 
 @lru_cache(maxsize=16384)
@@ -53,43 +56,47 @@ def recipient(mailbox: str) -> Voice:
 
 
 @lru_cache(maxsize=256)
-def _envelope(recipients: str, list_id: str) -> list[str]:
+def _envelope(recipients: str, list_id: str) -> dict[str, None]:
     voices = [voice for mailbox in dialects.mailboxes(recipients) if (voice := recipient(mailbox)).address]
     name = one_line(list_id.rpartition("<")[2].partition(">")[0]).lower()
-    return [RECIPIENT + _hex(voice) for voice in voices] + ([LIST + _hex(Voice(name))] if name else [])
+    return dict.fromkeys([_token(RECIPIENT, *voice) for voice in voices] + ([_token(LIST, name)] if name else []))
 
 
 def _add(built: Built, rows: Rows) -> None:
     id, _, thread, notes = built
-    events, author = thread.events, thread.author
-    writers = set(map(voice_of, filter(is_written, events)))
-    tokens = [
-        (OPENED if voice[0] == author else WROTE if voice in writers else ACTED) + _hex(voice)
-        for voice in dict.fromkeys(map(voice_of, events))
-        if voice[0]
-    ]
-    if author and not any(token[0] == OPENED for token in tokens):
-        tokens.append(OPENED + _hex(Voice(author)))
-    others: set[str] = set()
-    for name in {name for event in events if event.mentions for name in event.mentions}:
-        others.add(MENTIONED + _hex(Voice(name, address=name) if "@" in name else Voice(name, login=name)))
-    for recipients, list_id, credited in {(note.recipients, note.list_id, note.reading.people) for note in notes}:
-        others.update(_envelope(recipients, list_id))
-        if credited:
-            others.update([ACTED + _hex(Voice(name)) for name in credited])
-    rows["parties (rowid, tokens)"].append((id, " ".join(tokens + sorted(others))))
+    tokens: dict[str, None] = {}  # in order of appearance
+    author, absent = thread.author, True
+    for event in thread.events:
+        if who := event.author:
+            role = OPENED if who == author else WROTE if is_written(event) else ACTED
+            tokens[_token(role, who, event.name, event.address, event.login)] = None
+            absent = absent and who != author
+        for name in event.mentions:
+            tokens[_token(MENTIONED, name, None, *((name, None) if "@" in name else (None, name)))] = None
+    if author and absent:
+        tokens[_token(OPENED, author)] = None
+    recipients = list_id = ""
+    for note in notes:
+        if note.recipients != recipients or note.list_id != list_id:
+            recipients, list_id = note.recipients, note.list_id
+            tokens |= _envelope(recipients, list_id)
+        for name in note.reading.people:
+            tokens[_token(ACTED, name)] = None
+    rows["parties (rowid, tokens)"].append((id, " ".join(tokens)))
 
 
-def _join(counted: Iterable[tuple[str, int]], ties: Sequence[identity.Tie] = ()) -> list[identity.Individual]:
+def _join(ask: Callable[[str], Iterable[Any]], ties: Sequence[identity.Tie] = ()) -> list[identity.Individual]:
+    """`ask` gives the tokens of a role, each with its number of threads."""
     threads = Counter[Voice]()
-    for token, count in counted:
-        threads[_voice(token)] += count
-    return identity.join(threads, dialects.is_bot, ties)
+    for role in PRESENT:
+        for token, count in ask(role):
+            threads[_voice(token)] += count
+    return identity.join(threads, {_voice(token).author for token, _ in ask(LIST)}, dialects.is_bot, ties)
 
 
 def _derive(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM individuals")
-    if joined := _join(row for role in PRESENT for row in db.execute(_OF_ROLE, (role,))):
+    if joined := _join(lambda role: db.execute(_OF_ROLE, (role,))):
         db.execute("INSERT INTO individuals VALUES (?)", (encode(joined),))
 
 
@@ -98,7 +105,7 @@ PART = Part(_SCHEMA, {"parties": "rowid"}, _add, _derive)
 
 def individuals(index: Index, ties: Sequence[identity.Tie]) -> list[identity.Individual]:
     if ties:
-        return _join((row for role in PRESENT for row in index.rows(_OF_ROLE, role)), ties)
+        return _join(lambda role: index.rows(_OF_ROLE, role), ties)
     rows = index.rows("SELECT joined FROM individuals")
     return index.decoded(_decode_individuals, rows[0][0]) if rows else []
 

@@ -10,6 +10,7 @@ _SCHEMA = """
 CREATE VIRTUAL TABLE heads USING fts5 (title, parts, numbers, tokenize = 'ascii', columnsize = 0);
 CREATE VIRTUAL TABLE head_words USING fts5vocab (heads, 'col');
 """
+_STATED = Trust.STATED  # looking up a member of an enum is slow
 
 
 def _add(built: Built, rows: Rows) -> None:
@@ -18,15 +19,17 @@ def _add(built: Built, rows: Rows) -> None:
     titles, numbers = {thread.title}, {thread.number, thread.label}
     for note in notes:
         reading = note.reading
-        if reading.trust == Trust.STATED and reading.home:
+        if reading.trust == _STATED and reading.home:
             titles.add(reading.title)
         if reading.keywords or reading.numbers:
             titles.update(reading.keywords)
             numbers.update(reading.numbers)
-    titles.update([event.subject for event in thread.events if event.subject])
-    title = fold("\n".join(sorted(titles)))
+    for event in thread.events:
+        if event.subject:
+            titles.add(event.subject)
+    numbers.discard(None)
+    title, labels = fold("\n".join(sorted(titles))), " ".join(sorted(map(str, numbers)))
     parts = in_parts(title)
-    labels = " ".join(sorted([str(number) for number in numbers if number is not None]))
     rows["heads (rowid, title, parts, numbers)"].append((id, title, None if parts is title else parts, labels))
 
 
