@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from mxbrowse.index.reader import Index
-from mxbrowse.index.search.people import People
+from mxbrowse.index.search.joins import Joins
 from mxbrowse.index.tables import parties
 from mxbrowse.model import Event, Summary, Thread
 from mxbrowse.model.people import Voice, voice_of
@@ -16,12 +16,12 @@ _Listed = TypeVar("_Listed", Summary, Thread)
 
 
 class Naming:
-    def __init__(self, index: Index, people: People) -> None:
-        self._index, self._people = index, people
+    def __init__(self, index: Index, joins: Joins) -> None:
+        self._index, self._joins = index, joins
 
     def names(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:
         """For those of the threads in which a spelling has to change: what becomes of each."""
-        changed, wanted = self._people.renamed, list(ids)
+        changed, wanted = self._joins.renamed, list(ids)
         return {
             id: self._by_spelling(voice for _, voice in present)
             for at in range(0, len(wanted) if changed else 0, _AT_ONCE)
@@ -30,13 +30,13 @@ class Naming:
         }
 
     def _by_spelling(self, voices: Iterable[Voice]) -> dict[str, str]:
-        return {voice.author: self._people.name(voice) for voice in reversed(list(voices))}
+        return {voice.author: self._joins.name(voice) for voice in reversed(list(voices))}
 
     def summaries(self, rows: dict[int, Summary]) -> dict[int, Summary]:
         return rows | {id: _renamed(rows[id], names) for id, names in self.names(rows).items()}
 
     def thread(self, thread: Thread) -> Thread:
-        if not self._people.renamed:
+        if not self._joins.renamed:
             return thread
         voices = [Voice(*voice_of(event)) for event in thread.events if event.author]
         names = self._by_spelling([*voices, *map(Voice, thread.participants)])
@@ -44,7 +44,7 @@ class Naming:
         return replace(_renamed(thread, names), events=tuple(map(self._event, thread.events)), revisions=revisions)
 
     def _event(self, event: Event) -> Event:
-        name = self._people.renamed.get(voice_of(event))
+        name = self._joins.renamed.get(voice_of(event))
         if name is None:
             return event
         # Under a login, the name that the mail gave is still worth showing.

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mxbrowse.archive.marking import Change
 from mxbrowse.archive.view import View
 from mxbrowse.index.reader import KINDS
-from mxbrowse.index.search.engine import Found
+from mxbrowse.index.search.found import Found
 from mxbrowse.index.tables import listing
 from mxbrowse.model import Summary, Thread, ThreadKind
 from mxbrowse.query import help

@@ -1,6 +1,8 @@
 """One generation of the index, seen together with the user's marks and people, and the commits of any clone."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,12 +11,16 @@ from mxbrowse.archive.circle import Circle
 from mxbrowse.archive.landing import Landed
 from mxbrowse.archive.marking import Marking
 from mxbrowse.archive.naming import Naming
-from mxbrowse.index.reader import Index
-from mxbrowse.index.search.people import People
-from mxbrowse.index.search.scope import Scope
+from mxbrowse.index.reader import Index, Sort
+from mxbrowse.index.search.found import Found
+from mxbrowse.index.search.joins import Joins
 from mxbrowse.index.tables import links, listing
 from mxbrowse.model import State, Summary, Thread
+from mxbrowse.query.syntax import Query
 from mxbrowse.user.marks import Marks
+
+if TYPE_CHECKING:
+    from mxbrowse.index.search.scope import Scope
 
 
 class View:
@@ -23,9 +29,21 @@ class View:
         self.marking = Marking(index, marks)
         self.cloned = cloned or Landed()
         self._circle = circle
-        people = People(index, circle.ties)
-        self.naming = Naming(index, people)
-        self.scope = Scope(index, self, people)
+        self._joins = Joins(index, circle.ties)
+        self.naming = Naming(index, self._joins)
+
+    @cached_property
+    def scope(self) -> "Scope":
+        from mxbrowse.index.search.scope import Scope
+
+        return Scope(self.index, self, self._joins)
+
+    def find(self, query: Query, sort: Sort | None, *, nearest: bool) -> Found:
+        if not query.root.parts:  # the first rows need not wait for the engine to load
+            return Found(self.index.order(sort or "activity"))
+        from mxbrowse.index.search import engine
+
+        return engine.run(query, self.scope, sort, nearest=nearest)
 
     def id_of(self, key: str) -> int | None:
         return next(iter(listing.ids_of(self.index, [key])), None)

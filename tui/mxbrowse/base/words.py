@@ -1,18 +1,19 @@
 """Splits text into the words that searches match, the same way for the index and for a query."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_WORD = re.compile(r"[^\W_]+")
+from mxbrowse.base.patterns import pattern
+
+_NON_ASCII = pattern(r"[^\x00-\x7f]+")
+_WORD = pattern(r"[^\W_]+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul put no space between words, so each character is one.
-UNSPACED = re.compile(
+UNSPACED = pattern(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff])"
 )
 # The first character of a part of a word (Cross|Entropy, HTTP|Server, base|64), and the last of one (md5|sum).
-_PART_START = re.compile(r"[A-Z0-9](?:(?<=[a-z].)|(?<=[0-9][A-Z])|(?<=[A-Z][0-9])|(?<=[A-Z]{2})(?=[a-z]{2}))")
-_PART_END = re.compile(r"[0-9](?=[a-z]{2})")
+_PART_START = pattern(r"[A-Z0-9](?:(?<=[a-z].)|(?<=[0-9][A-Z])|(?<=[A-Z][0-9])|(?<=[A-Z]{2})(?=[a-z]{2}))")
+_PART_END = pattern(r"[0-9](?=[a-z]{2})")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 

@@ -1,8 +1,8 @@
 """What the app and the command say about searching."""
 
-import re
 from collections.abc import Sequence
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.query.syntax import Query
 from mxbrowse.query.terms import FIELDS, SYNONYMS
 
@@ -26,7 +26,7 @@ EXAMPLES = (
 )
 HOW_TO_SET_ME = 'Say who you are: put me = ["you@example.org", "your-login"] in config.toml, or set git\'s user.email'
 
-_LIKE_A_FIELD = re.compile(r"([A-Za-z_-]{2,20}):(?!//|:).+")
+_LIKE_A_FIELD = pattern(r"([A-Za-z_-]{2,20}):(?!//|:).+")
 # What other programs call these fields, and no spelling would lead to.
 _ELSEWHERE = {
     "state": "is", "status": "is", "type": "is", "kind": "is", "by": "author", "user": "author", "cc": "to",

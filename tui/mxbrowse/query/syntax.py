@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import clean
 from mxbrowse.query import terms
 from mxbrowse.query.terms import FIELDS, FLAGS, Term, spell
@@ -20,8 +21,8 @@ _MOST_TERMS = 40
 _DEEPEST = 20
 _TOO_MUCH = f"a search holds at most {_MOST_TERMS} terms and {_LONGEST:,} characters"
 # The front of a pasted subject line, which titles do not keep: "Re: [dev] [PATCH v5 2/3]".
-_PATCH_TAG = re.compile(r"\s*(?:Re: ?|\[[^]]{1,60}\] ?){0,4}?\[([^]]{0,60}\bPATCH[^]]{0,60})\](?=.*\w)")
-_VERSION = re.compile(r"v\d{1,3}\b", re.I)
+_PATCH_TAG = pattern(r"\s*(?:Re: ?|\[[^]]{1,60}\] ?){0,4}?\[([^]]{0,60}\bPATCH[^]]{0,60})\](?=.*\w)")
+_VERSION = pattern(r"v\d{1,3}\b", re.I)
 
 
 class Group(NamedTuple):

@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple, get_args
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.model import State, ThreadKind
 
 PEOPLE = ("author", "opened-by", "reviewer", "mentions", "to")
@@ -14,13 +15,13 @@ NEEDS = ("waiting", "approved", "unreviewed")
 FLAGS = (
     *get_args(ThreadKind), *get_args(State), "unread", "starred", "truncated", "unanswered", "superseded", *NEEDS
 )  # fmt: skip
-_NUMBER = re.compile(r"([\w.-]{1,100}(?:/[\w.-]{1,100})?)?#([0-9]{1,12})")
-_DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
-_AGE = re.compile(r"([0-9]{1,5})([hdwmy])")
-_LINE = re.compile(r".+:0*[1-9][0-9]{0,8}")
+_NUMBER = pattern(r"([\w.-]{1,100}(?:/[\w.-]{1,100})?)?#([0-9]{1,12})")
+_DATE = pattern(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
+_AGE = pattern(r"([0-9]{1,5})([hdwmy])")
+_LINE = pattern(r".+:0*[1-9][0-9]{0,8}")
 _DAY = 24 * 60 * 60
 _SECONDS = {"h": 60 * 60, "d": _DAY, "w": 7 * _DAY, "m": 30 * _DAY, "y": 365 * _DAY}
-_PLAIN = re.compile(r'[^\s"“()|]+')
+_PLAIN = pattern(r'[^\s"“()|]+')
 
 
 class Term(NamedTuple):

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.query.terms import FIELDS, SYNONYMS
 
-_OPERATOR = re.compile(r"(\))|(\|+)|(OR|AND)(?![^\s()])")
-_HEAD = re.compile(r"(-?)(?:([A-Za-z-]{2,9}):)?")
-_PHRASE = re.compile(r'["“]([^"”]*)(["”]?)')
-_RUN = re.compile(r"\S*")
-_SPACE = re.compile(r"\s*")
+_OPERATOR = pattern(r"(\))|(\|+)|(OR|AND)(?![^\s()])")
+_HEAD = pattern(r"(-?)(?:([A-Za-z-]{2,9}):)?")
+_PHRASE = pattern(r'["“]([^"”]*)(["”]?)')
+_RUN = pattern(r"\S*")
+_SPACE = pattern(r"\s*")
 
 
 class Token(NamedTuple):
@@ -29,8 +30,8 @@ def tokens(text: str) -> Iterator[Token]:
         at = _end(_SPACE, text, at)
 
 
-def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
+def _end(wanted: re.Pattern[str], text: str, at: int) -> int:
+    found = wanted.match(text, at)
     return found.end() if found else at
 
 

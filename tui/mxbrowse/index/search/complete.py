@@ -1,20 +1,23 @@
 """Completes the last word of a search: a field's name, or a person, repository, list, path or flag."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from mxbrowse.index.search.scope import Scope
+from mxbrowse.base.patterns import pattern
 from mxbrowse.index.tables import listing, parties
 from mxbrowse.query.terms import FIELDS, FLAGS, PEOPLE, SYNONYMS
 
-_LAST = re.compile(r'(?:^|[\s(|])-?(?:([A-Za-z-]{2,9}):)?("[^"]*|[^\s"(|]*)$')
+if TYPE_CHECKING:
+    from mxbrowse.index.search.scope import Scope
+
+_LAST = pattern(r'(?:^|[\s(|])-?(?:([A-Za-z-]{2,9}):)?("[^"]*|[^\s"(|]*)$')
 _RECENT_THREADS = 5000
 
 
 class Completer:
-    def __init__(self, scope: Scope, saved: Iterable[str]) -> None:
+    def __init__(self, scope: "Scope", saved: Iterable[str]) -> None:
         self._index, self._people = scope.index, scope.people
         self._saved = sorted(saved)
 

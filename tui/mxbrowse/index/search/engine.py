@@ -1,12 +1,13 @@
 """Runs a query: narrows the threads by its tree, and with nothing left, finds those that come nearest."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mxbrowse.base.errors import QueryError
 from mxbrowse.index.reader import Sort
 from mxbrowse.index.search import fields, pasted, ranking, wording
+from mxbrowse.index.search.found import Found
 from mxbrowse.index.search.scope import Scope
 from mxbrowse.index.search.wording import Unit
 from mxbrowse.index.tables import parties
@@ -16,20 +17,12 @@ from mxbrowse.query.terms import PEOPLE, Term
 _WORDED = ("", "title")
 
 
-class Found(NamedTuple):
-    ids: "array[int]"
-    highlights: list[str]
-    reasons: Mapping[int, str]
-    left_out: tuple[str, ...]  # the words without which these were found, if they are only the nearest
-    problems: list[str]  # why a term could not be answered, and so matches nothing
-
-
 def run(query: Query, scope: Scope, sort: Sort | None, *, nearest: bool) -> Found:
     """With no `sort`, the best match comes first, and among equals the newest."""
     order, search = scope.index.order(sort or "activity"), _Search(scope)
     matching = search.all_of(query.root, forgiving=True, nearest=nearest)
     if matching is None:
-        return Found(order, [], {}, (), search.problems)
+        return Found(order, problems=search.problems)
     ids = list(filter(matching.__contains__, order))
     if sort is None and len(ids) > 1:
         ranking.rank(ids, scope.index, search.evidence)

@@ -1,16 +1,16 @@
 """The people of one index: what each is called, and which threads a name, an address or a domain means."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
 
 from mxbrowse import dialects
 from mxbrowse.base.patterns import pattern
 from mxbrowse.index.reader import Index
 from mxbrowse.index.search import wording
+from mxbrowse.index.search.joins import Joins
 from mxbrowse.index.search.roster import Roster
 from mxbrowse.index.tables import parties
 from mxbrowse.model import identity
-from mxbrowse.model.identity import Clue, Individual, Tie
+from mxbrowse.model.identity import Clue, Individual
 from mxbrowse.model.people import Voice
 
 _ADDRESS = pattern(r"(?:[^<>]*<)?([^\s<>@]+@[^\s<>@]*)>?")
@@ -36,22 +36,11 @@ def _names(individual: Individual, addresses: bool) -> Iterable[str]:
 
 
 class People:
-    def __init__(self, index: Index, ties: Callable[[], Sequence[Tie]]) -> None:
-        """Nothing is read until it is needed."""
-        self._index, self.ties = index, cache(ties)
+    def __init__(self, index: Index, joins: Joins) -> None:
+        self._index, self._ties = index, joins.ties()
+        self.joined, self.renamed, self.name = joins.individuals, joins.renamed, joins.name
         self._tokens: dict[str, dict[Voice, str]] = {}
         self._directories: dict[tuple[str, bool], Directory] = {}
-
-    @cached_property
-    def joined(self) -> dict[Voice, Individual]:
-        return {voice: one for one in parties.individuals(self._index, self.ties()) for voice in one.voices}
-
-    @cached_property
-    def renamed(self) -> dict[Voice, str]:
-        return {voice: one.name for voice, one in self.joined.items() if one.name != voice.author}
-
-    def name(self, voice: Voice) -> str:
-        return self.renamed.get(voice, voice.author)
 
     def tokens(self, role: str) -> dict[Voice, str]:
         if role not in self._tokens:
@@ -83,7 +72,7 @@ class People:
     def clues(self, voices: Iterable[Voice], given: Iterable[Clue] = ()) -> set[Clue]:
         """What others' mail may call these people by, with all that the user has tied to that."""
         own = {clue for voice in voices for clue in identity.clues_of(voice) if identity.is_telling(clue)}.union(given)
-        return own.union(*(tie.clues for tie in self.ties() if not own.isdisjoint(tie.clues)))
+        return own.union(*(tie.clues for tie in self._ties if not own.isdisjoint(tie.clues)))
 
     def known_by(self, clues: set[Clue], roles: str) -> list[Voice]:
         found = (voice for voice in self.voices(roles) if not clues.isdisjoint(identity.clues_of(voice)))
@@ -110,7 +99,7 @@ class People:
         """An address that nobody has may be half typed."""
         begun = [voice for voice in self.voices(roles) if voice.address and voice.address.lower().startswith(address)]
         whole = [voice for voice in begun if (voice.address or "").lower() == address]
-        tied = self.known_by(self.clues((), [("address", address)]), roles) if self.ties() else []
+        tied = self.known_by(self.clues((), [("address", address)]), roles) if self._ties else []
         return self.with_fellows(whole + tied or begun)
 
     def _named(self, text: str, directory: Directory, quoted: bool, forgiving: bool) -> tuple[list[Voice], list[str]]:

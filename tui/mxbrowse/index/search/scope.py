@@ -6,6 +6,7 @@ from typing import Protocol
 
 from mxbrowse.base.errors import QueryError
 from mxbrowse.index.reader import Index
+from mxbrowse.index.search.joins import Joins
 from mxbrowse.index.search.me import Me
 from mxbrowse.index.search.needs import Needs
 from mxbrowse.index.search.people import People
@@ -29,11 +30,11 @@ class Surroundings(Protocol):
 
 
 class Scope:
-    def __init__(self, index: Index, around: Surroundings, people: People) -> None:
-        self.index, self.around, self.people = index, around, people
+    def __init__(self, index: Index, around: Surroundings, joins: Joins) -> None:
+        self.index, self.around, self.people = index, around, People(index, joins)
         self.titles = Titles(index)
-        self.titles_and_names = TitlesAndNames(self.titles, people)
-        self.needs = Needs(index, people, around.is_bot, lambda: self.in_state("open"))
+        self.titles_and_names = TitlesAndNames(self.titles, self.people)
+        self.needs = Needs(index, self.people, around.is_bot, lambda: self.in_state("open"))
 
     @cached_property
     def me(self) -> Me:
