@@ -21,7 +21,6 @@ from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
 from mxbrowse.fills import store as fills
 from mxbrowse.index import loader, tables
 from mxbrowse.index.reader import Index, Sort
-from mxbrowse.index.search import engine
 from mxbrowse.index.search.complete import Completer
 from mxbrowse.index.tables import listing
 from mxbrowse.index.workspace import Workspace
@@ -223,7 +222,7 @@ class Archive:
         Raises QueryError for a term that means nothing, unless `strict` is off, which leaves such a term out.
         """
         parsed, view = parse(query, self.saved), self.view
-        results = Results(view, parsed, engine.run(parsed, view.scope, sort, nearest=nearest))
+        results = Results(view, parsed, view.find(parsed, sort, nearest=nearest))
         if strict and results.query.problems:
             raise QueryError(results.query.problems[0])
         return results
