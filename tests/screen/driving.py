@@ -16,6 +16,11 @@ from mxbrowse.user import config
 WIDE, NARROW = (140, 40), (80, 24)
 
 
+def configure(text):
+    config.path().parent.mkdir(parents=True, exist_ok=True)
+    config.path().write_text(text)
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.home = pilot, pilot.app, pilot.app.home
@@ -99,13 +104,13 @@ class User:
 
 
 @asynccontextmanager
-async def browsing(*paths, size=WIDE, query="", git=(), follow=False, title="dev.mbox"):
+async def browsing(*paths, size=WIDE, query="", git=(), follow=False, title="dev.mbox", sort=None):
     settings = config.load()
     with (
         Archive([str(path) for path in paths], git=git, saved=settings.searches, bots=settings.bot_names) as archive,
         closing(Live(archive, follow=follow)) as live,
     ):
-        async with Browser(live, settings, title, query).run_test(size=size) as pilot:
+        async with Browser(live, settings, title, query, sort).run_test(size=size) as pilot:
             user = User(pilot)
             await user.until(
                 lambda: not live.status.indexing and user.desk.listing.results is not None and not user.home.behind

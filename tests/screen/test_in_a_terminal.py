@@ -39,6 +39,18 @@ def test_mail_from_standard_input_is_browsed_with_keys_from_the_terminal(project
         assert finished(child) == 0
 
 
+def test_a_command_has_the_terminal_and_the_app_takes_it_back(project):
+    with run(f"exec {COMMAND} {project}") as child:
+        child.expect("Drop the pool lock")
+        child.send("|\rtr a-z A-Z\r")
+        child.expect("IDLE SOCKETS PILE UP")
+        child.expect("Press enter to return")
+        child.send("\x03")
+        child.expect("Drop the pool lock")
+        child.send("q")
+        assert finished(child) == 0
+
+
 def test_text_that_is_no_mail_ends_the_app_with_one_line(write):
     path = write("A shopping list.\n", "list.txt")
     with run(f"{COMMAND} {path}") as child:

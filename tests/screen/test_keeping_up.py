@@ -75,7 +75,9 @@ async def test_export_of_the_thread_and_of_the_results(browse, tmp_path):
         await user.press("e", "enter", *str(tmp_path), "enter")
         await saved(user)
         assert "Does this need the lock?" in (tmp_path / "widget-52.md").read_text()
-        await user.press("e", *"jjjjj", "enter", *str(tmp_path / "all.csv"), "enter")
+        await user.press("e")
+        await user.click("threads) as CSV")
+        await user.press(*str(tmp_path / "all.csv"), "enter")
         await user.until(lambda: any("all.csv" in line for line in user.said))
     with (tmp_path / "all.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {row["number"] for row in csv.DictReader(file)} == {"52", "61", "40"}

@@ -1,5 +1,5 @@
 import pytest
-from driving import NARROW, browsing
+from driving import NARROW, browsing, configure
 from rich.cells import cell_len
 from textual.events import Paste
 
@@ -57,19 +57,19 @@ async def test_moving(many, keys, row):
 
 async def test_tabs_show_one_kind_and_an_empty_one_says_why(browse):
     async with browse() as user:
-        await user.press("]")
+        await user.press("]", "]")
         assert "#61" in user.rows
         assert "Release plans" not in user.rows
         await user.search("release")
         assert "Nothing under Pull requests" in user.rows
-        await user.press("[", "[")
+        await user.press("[", "[", "[")
         assert "Release plans" in user.cursor
 
 
 async def test_each_tab_counts_what_its_search_finds_and_no_tab_is_always_empty(browse, write):
     series = write(mbox(mail(f"Why.\n---\n{DIFF}", subject="[PATCH] pool: clear it")), "patches.mbox")
     async with browse(series, size=NARROW) as user:
-        assert user.lines[2].strip() == "All 6  Pull requests 3  Patches 1  Commits 1  Mail 1"
+        assert user.lines[2].strip() == "All 6  For me  Pull requests 3  Patches 1  Commits 1  Mail 1"
 
 
 async def test_plain_mail_has_no_tabs_for_changes(write):
@@ -120,6 +120,59 @@ async def test_arrows_move_through_results_and_enter_returns_to_the_list(browse)
         assert "Release plans" in user.rows
 
 
+async def test_the_nearest_threads_stand_under_a_line_that_names_what_was_left_out(browse):
+    async with browse(size=NARROW) as user:
+        await user.press("/", *"drop lock slow")
+        assert 'nearest, without "slow"' in user.screen.partition("#40")[0]
+        await user.press("ctrl+t")
+        assert "body:drop body:lock body:slow" in user.screen
+        await user.press("ctrl+u", *"drop lock")
+        assert "nearest" not in user.screen
+
+
+async def test_an_unknown_field_gets_a_hint(browse):
+    async with browse(query="autor:zzz") as user:
+        assert "did you mean author:?" in user.screen
+
+
+async def test_for_me_gives_the_reason_on_each_row(browse):
+    configure('me = ["dfarrow"]')
+    async with browse(size=NARROW) as user:
+        await user.until("For me 1")
+        await user.press("]")
+        assert "#61" in user.cursor
+        assert "borrery commented" in user.cursor
+        await user.press("v")
+        assert "borrery commented" in user.cursor
+
+
+async def test_for_me_says_how_to_set_me(browse):
+    async with browse() as user:
+        await user.press("]")
+        assert 'me = ["you@example.org"' in " ".join(user.rows.split())
+
+
+async def test_the_first_order_can_be_given(browse):
+    async with browse(sort="number", size=NARROW) as user:
+        assert "#61" in user.cursor
+
+
+async def test_a_ranking_unfolds_past_ten(write):
+    async with browsing(write(mbox(*(opened(number=n, who=f"dev{n}", at=n) for n in range(10, 24))))) as user:
+        await user.press("i")
+        await user.until("▸ 4 more")
+        assert "dev23" not in user.pane(user.desk.dialog.view)
+        await user.click("4 more")
+        assert "dev23" in user.pane(user.desk.dialog.view)
+
+
+async def test_the_list_makes_room_for_mail_while_it_is_read(browse):
+    async with browse(size=(120, 30)) as user:
+        assert "Drop the pool lock" in user.screen
+        await user.press("enter")
+        assert user.desk.reader.size.width == 120
+
+
 async def test_the_text_is_offered_when_no_title_matches(browse):
     async with browse() as user:
         await user.press("/", *"friday")
@@ -167,6 +220,7 @@ async def test_the_overview_narrows_the_list_to_a_chosen_file(browse):
     async with browse() as user:
         await user.press("i")
         await user.until("Median time to first review")
+        await user.press("G")
         assert "codecov[bot]" in user.screen.partition("Bots")[2]
         await user.click("src/env.py")
         await user.until("file:src/env.py")

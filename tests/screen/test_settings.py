@@ -2,17 +2,12 @@ import re
 import subprocess
 
 import pytest
-from driving import browsing
+from driving import browsing, configure
 
 from mail import closed, mbox
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.ui.actions import dispatch
-from mxbrowse.user import config, keymap
-
-
-def configure(text):
-    config.path().parent.mkdir(parents=True, exist_ok=True)
-    config.path().write_text(text)
+from mxbrowse.user import keymap
 
 
 async def test_a_key_bound_by_id_works_and_shows_in_the_footer_and_help(browse):
@@ -29,7 +24,7 @@ async def test_help_lists_every_binding(browse):
     async with browse(size=(140, 90)) as user:
         await user.press("?")
         assert [key.id for key in keymap.KEYS if key.help not in user.screen] == []
-        assert re.search(r"ctrl\+c +Quit +│", user.screen)
+        assert re.search(r"ctrl\+c +Quit +[▐│]", user.screen)
 
 
 def test_every_binding_has_its_action():

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
+from rich.emoji import Emoji
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mxbrowse.base import limits
@@ -38,6 +39,7 @@ _KNOWN = {*_STYLES, *_BLOCKS, *_VOID, "a", "span", "font", "sub", "sup", "small"
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w-]{0,20})(?:\s(?:[^<>"']|"[^"<]{0,2000}"|'[^'<]{0,2000}'){0,500})?/?>""")
 _MARKUP = re.compile(rf"<!--.*?(?:-->|\Z)|{_TAG.pattern}", re.S)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_SHORTCODE = re.compile(r"(?<![\w:]):[a-z0-9_+-]{1,40}:(?![\w])")
 _LINE_END = re.compile(r"\n[ \t\n]*")
 
 
@@ -169,7 +171,8 @@ def _contents(node: LexborNode, look: Run, depth: int) -> Iterator[Run | Part]:
         own = look._replace(styles=(*look.styles, _STYLES[tag])) if tag in _STYLES else look
         if child.is_text_node:
             # An entity such as `&#x202e;` has only now become the character that it stands for.
-            yield look._replace(text=_LINE_END.sub(" ", clean(child.text())).expandtabs(4))
+            text = _LINE_END.sub(" ", clean(child.text())).expandtabs(4)
+            yield look._replace(text=text if "code" in look.styles else _with_emoji(text))
         elif tag == "br":
             yield Run("\n")
         elif tag == "img":
@@ -181,6 +184,11 @@ def _contents(node: LexborNode, look: Run, depth: int) -> Iterator[Run | Part]:
             yield from list(_contents(child, own._replace(url=url), depth + 1)) or [Run(url, own.styles, url)]
         else:
             yield from _contents(child, own, depth + 1)
+
+
+def _with_emoji(text: str) -> str:
+    # Terminals disagree on how wide a variation selector makes a character.
+    return _SHORTCODE.sub(lambda code: Emoji.replace(code[0]).replace("\ufe0f", ""), text)
 
 
 def _trimmed(runs: list[Run]) -> list[Run]:

@@ -17,9 +17,16 @@ def action(event: Event) -> str:
     return ", ".join(filter(None, [said, vote])) or _STANCES[verdict.stance]
 
 
-def revision(thread: Thread, number: int) -> str:
-    return next((own.label for own in thread.revisions if own.number == number), None) or f"v{number}"
+def version(thread: Thread, event: Event) -> str:
+    """Which version a comment is about, where its thread has seen several: "on v2"."""
+    several = len(thread.revisions) > 1 or (event.revision or 0) > 1
+    if event.revision is None or event.kind in ("opened", "push") or thread.kind == "patch" or not several:
+        return ""
+    label = next((own.label for own in thread.revisions if own.number == event.revision), None)
+    return f"on {label or f'v{event.revision}'}"
 
 
 def flags(event: Event) -> list[str]:
-    return [word for word, applies in (("edited", event.edited), ("removed", event.removed)) if applies]
+    marks = {"edited": event.edited, "removed": event.removed, "fetched": event.fetched}
+    marks["file inferred"] = event.inferred
+    return [word for word, applies in marks.items() if applies]

@@ -9,7 +9,7 @@ from textual import events
 from textual.app import App
 from textual.screen import Screen
 
-from mxbrowse.archive import Live
+from mxbrowse.archive import Live, Sort
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import one_line
 from mxbrowse.ui import styles, terminal
@@ -49,11 +49,13 @@ class Themed(App[T]):
 class Browser(Themed[str]):
     """It exits with a line that says why, if the archive turns out to be unusable."""
 
-    def __init__(self, live: Live, settings: config.Config, title: str, query: str = "") -> None:
+    def __init__(
+        self, live: Live, settings: config.Config, title: str, query: str = "", sort: Sort | None = None
+    ) -> None:
         # The theme last chosen in the app holds, unless config.toml has named another since.
         holds = live.archive.setting("configured_theme") == (settings.theme or "")
         super().__init__(settings.theme, live.archive.setting("theme") if holds else None)
-        self._home = partial(Home, live, settings, title, one_line(query))
+        self._home = partial(Home, live, settings, title, one_line(query), sort)
 
     def get_default_screen(self) -> Screen[None]:
         self.home = self._home()
@@ -85,8 +87,8 @@ class Browser(Themed[str]):
             await self.home.pressed_mouse()
 
 
-def browse(live: Live, settings: config.Config, title: str, query: str) -> None:
-    app = Browser(live, settings, title, query)
+def browse(live: Live, settings: config.Config, title: str, query: str, sort: Sort | None = None) -> None:
+    app = Browser(live, settings, title, query, sort)
     gc.freeze()  # what has been imported is no garbage, and need not be looked through again
     gc.enable()
     if reason := app.run():

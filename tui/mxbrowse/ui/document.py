@@ -79,6 +79,8 @@ class Document:
     def targets(self, place: Place) -> list[Target]:
         """Where the line at a place leads; if nowhere, where its block does, or anything in its comment."""
         block = self.blocks[place[0]]
+        if block.offers:
+            return list(block.offers)
         found = [span.target for span in self.line(place).spans if span.target] or [*filter(None, [block.target])]
         if not found and block.event:
             near = range(max(place[0] - 20, 0), min(place[0] + 20, len(self.blocks)))

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
-from mxbrowse.archive import Live, Status
+from mxbrowse.archive import Live, Sort, Status
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.ui.actions import dispatch
 from mxbrowse.ui.actions.desk import Desk
@@ -34,9 +34,9 @@ class Progressed(Message):
 class Home(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, live: Live, config: Config, title: str, query: str) -> None:
+    def __init__(self, live: Live, config: Config, title: str, query: str, sort: Sort | None) -> None:
         super().__init__()
-        self.desk = Desk(live, config, query)
+        self.desk = Desk(live, config, query, sort)
         self._title = title
         self._top, self._footer = Bar(under="band"), Bar(under="panel")
         self._status = Status()

@@ -1,11 +1,12 @@
 """What every action works with, and the steps that several share."""
 
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from textual.app import App
 
-from mxbrowse.archive import Change, Live
-from mxbrowse.model import Summary
+from mxbrowse.archive import Change, Live, Results, Sort
+from mxbrowse.model import Commit, Event, Summary, Thread
 from mxbrowse.ui.render.chrome import Tone
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.widgets.box import Box
@@ -22,11 +23,16 @@ from mxbrowse.user.keymap import Keymap
 Then = Callable[[Target], Awaitable[Target | None]]
 
 
+class Pointed(NamedTuple):
+    thread: Thread
+    item: Event | Commit | None
+
+
 class Desk:
-    def __init__(self, live: Live, config: Config, query: str) -> None:
+    def __init__(self, live: Live, config: Config, query: str, sort: Sort | None) -> None:
         self.live, self.archive, self.config = live, live.archive, config
         self.keys = Keymap(config.keys)
-        self.listing, self.reader = Listing(live.archive, self.keys, query), Reader(live.archive, self.keys)
+        self.listing, self.reader = Listing(live.archive, self.keys, query, sort), Reader(live.archive, self.keys)
         self.panes = Panes(live.archive, self.listing, self.reader)
         self.dialog, self.notices = Dialog(self.keys), Notices()
         self.then: Then | None = None
@@ -50,7 +56,21 @@ class Desk:
     def thread(self) -> Summary | None:
         """The thread that a key is about, with its marks as they are now."""
         shown = self.reader.summary if self.panes.reading else self.listing.threads.current
-        return shown and self.archive.summary(shown.key)
+        return shown and next(iter(self.row(shown.key)), None)
+
+    def row(self, key: str) -> Results:
+        """A thread, together with the earlier versions that its row in the list stands for."""
+        listed = self.listing.results.only({key}) if self.listing.results is not None else None
+        return listed if listed and listed[0].key == key else self.archive.search().only({key})
+
+    def pointed_at(self) -> Pointed | None:
+        """The comment or commit under the reader's cursor, or the nearest above it. From the list, neither."""
+        if not self.reader.shown:
+            return None
+        view, thread = self.reader.view, self.reader.shown.context.thread
+        above = view.document.blocks[view.cursor[0] :: -1] if self.panes.reading else []
+        block = next((block for block in above if block.event or block.commit), None)
+        return Pointed(block.thread or thread, block.event or block.commit) if block else Pointed(thread, None)
 
     def say(self, text: str, tone: Tone = "reply") -> None:
         self.notices.say(text, tone)
@@ -78,7 +98,7 @@ class Desk:
     async def mark_shown(self) -> None:
         await self.reader.loading_thread.settled()
         if shown := self.reader.shown:
-            self.archive.mark_read(shown.summary.key)
+            self.row(shown.summary.key).mark_read()
             self.marks_changed()
 
     def marks_changed(self) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from textual import events
 from textual.widget import Widget
 
-from mxbrowse.ui.actions import about, marking, reading, saving, searching, sharing
+from mxbrowse.ui.actions import about, marking, programs, reading, saving, searching, sharing
 from mxbrowse.ui.actions.desk import Desk
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.widgets.document_view import JUMPS
@@ -24,12 +24,14 @@ ACTIONS: dict[str, Action] = {
     "search": searching.begin,
     "next_match": partial(searching.next_match, 1),
     "previous_match": partial(searching.next_match, -1),
+    "in_text": searching.in_text,
     "history": searching.history,
     "sort": searching.sort,
     "overview": searching.overview,
     "conversation": partial(reading.show_tab, "conversation"),
     "files": partial(reading.show_tab, "files"),
     "commits": partial(reading.show_tab, "commits"),
+    "versions": partial(reading.show_tab, "versions"),
     "previous_tab": partial(reading.next_tab, -1),
     "next_tab": partial(reading.next_tab, 1),
     "fold": reading.fold,
@@ -42,6 +44,8 @@ ACTIONS: dict[str, Action] = {
     "open_link": sharing.open_link,
     "raw": sharing.raw,
     "export": saving.export_threads,
+    "pipe": programs.pipe,
+    "reply": programs.reply,
     "help": about.help_,
     "palette": about.palette,
     "rows": about.rows,
@@ -61,7 +65,7 @@ _IN_A_DIALOG = _IN_A_BOX | {"enter": "open", "escape": "back"}
 
 async def press(desk: Desk, event: events.Key) -> None:
     action, box = desk.keys.action(event.key, event.character), desk.box
-    if box is None or (action in ("quit", "palette", "history") and not event.is_printable):
+    if box is None or (action in ("quit", "palette", "history", "in_text") and not event.is_printable):
         if action:
             await _perform(desk, action)
     elif desk.dialog.card and event.key in _IN_A_DIALOG:
@@ -90,6 +94,7 @@ async def take_focus(desk: Desk, clicked: Widget | None) -> None:
     if desk.dialog.card or clicked is panes.in_use:
         return
     if clicked is desk.reader.view and not panes.reading:
+        panes.steady = True
         await _perform(desk, "other_pane")
     elif clicked in (desk.reader.view, desk.listing.threads, desk.listing.box):
         panes.use(reader=clicked is desk.reader.view, typing=clicked is desk.listing.box)
@@ -120,6 +125,12 @@ async def _follow(desk: Desk, target: Target | None) -> None:
         case Target("tab", name, _):
             desk.panes.use(reader=False)
             desk.listing.switch(name)
+        case Target("file", path, _):
+            desk.reader.go_to_file(path)
+        case Target("compare", positions, _):
+            desk.reader.compare(*map(int, positions.split()))
+        case Target("copy", text, _):
+            sharing.copy(desk, text)
         case Target("attachment", place, _):
             saving.save_attachment(desk, place)
         case Target("thread", key, _):
@@ -142,12 +153,15 @@ async def _perform(desk: Desk, action: str) -> None:
 async def _in_dialog(desk: Desk, action: str) -> None:
     dialog = desk.dialog
     dialog.catch_up()
-    if action == "open" and dialog.answer:
+    if action == "fold" or (action == "open" and dialog.view.on_fold_mark):
+        dialog.view.fold()
+    elif action == "open" and dialog.answer:
         await _answer(desk, dialog.answer)
     elif action in _CLOSING:
         dialog.close()
     elif action == "copy_link":
-        sharing.copy_selection(desk)
+        if not sharing.copy_selection(desk) and dialog.answer and dialog.answer.kind == "copy":
+            await _answer(desk, dialog.answer)
     elif action in MOVES:
         dialog.view.move(action)
     elif action in JUMPS:

@@ -21,7 +21,7 @@ async def next_unread(desk: Desk) -> None:
 async def toggle_read(desk: Desk) -> None:
     if thread := desk.thread:
         read = bool(thread.unread)
-        desk.undo.append(desk.archive.mark_read(thread.key, read))
+        desk.undo.append(desk.row(thread.key).mark_read(read))
         desk.marks_changed()
         if desk.panes.reading:
             desk.say(f"Marked as {'read' if read else 'unread'}")

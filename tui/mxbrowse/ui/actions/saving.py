@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mxbrowse import export
+from mxbrowse.archive import Archive, Results
 from mxbrowse.base import atomic
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import count
@@ -16,12 +17,19 @@ from mxbrowse.ui.render.menus import Choice
 from mxbrowse.ui.widgets.dialog import Menu, Question
 from mxbrowse.ui.widgets.latest import in_thread
 
-Write = Callable[[BinaryIO], object]
-_FORMATS = ("markdown", "csv", "jsonl", "mbox")
+Warn = Callable[[str], object]
+Write = Callable[[Warn, BinaryIO], object]
+_FIRST_FORMAT = "markdown"
+
+
+def formats() -> list[tuple[str, export.Format]]:
+    """Those that are worth a file, as menus offer them."""
+    offered = [(name, format) for name, format in export.FORMATS.items() if name != "table"]
+    return sorted(offered, key=lambda entry: entry[0] != _FIRST_FORMAT)
 
 
 async def export_threads(desk: Desk) -> None:
-    archive, thread, results = desk.archive, desk.thread, desk.listing.results
+    archive, thread, results = desk.archive, desk.thread, desk.listing.unfolded
     scopes = {"results": (f"The results ({count(len(results), 'thread')})", "threads", results)} if results else {}
     if thread:
         name = safe_name(thread.key.replace(":", "-"))
@@ -30,28 +38,39 @@ async def export_threads(desk: Desk) -> None:
     async def chosen(target: Target) -> None:
         scope, format = target.value.split()
         _, name, threads = scopes[scope]
-        _ask_where(desk, f"{name}.{export.FORMATS[format].extension}", partial(export.write, format, archive, threads))
+        _ask_where(desk, f"{name}.{export.FORMATS[format].extension}", partial(_export, archive, format, threads))
 
     choices = [
-        Choice(Target("choice", f"{scope} {format}", f"{label} as {export.FORMATS[format].title}"))
+        Choice(Target("choice", f"{scope} {name}", f"{label} as {format.title}"), f".{format.extension}")
         for scope, (label, _, _) in scopes.items()
-        for format in _FORMATS
+        for name, format in formats()
     ]
     if choices:
-        desk.ask(
-            Menu("Export, while indexing is not finished" if desk.live.status.indexing else "Export", choices), chosen
-        )
+        title = "Export, while indexing is not finished" if desk.live.status.indexing else "Export"
+        desk.ask(Menu(title, choices), chosen)
+
+
+def _export(archive: Archive, format: str, threads: Results, warn: Warn, out: BinaryIO) -> None:
+    warnings: list[str] = []
+    export.write(format, archive, threads, out, warn=warnings.append)
+    if not out.tell():
+        raise ArchiveError(warnings[0] if warnings else f"there is nothing to write as {format}")
+    for warning in warnings:
+        warn(warning)
 
 
 def save_attachment(desk: Desk, place: str) -> None:
-    """`place` is the mail's position in the thread and the attachment's in the mail, as `2:0`."""
-    mail, at = map(int, place.split(":"))
-    mails = desk.reader.shown.context.thread.mails if desk.reader.shown else ()
-    for name, content in desk.archive.attachments(mails[mail])[at : at + 1] if mail < len(mails) else ():
+    """`place` has the mail's position in its thread, the attachment's in the mail, and the thread's key."""
+    mail, at, key = place.split(" ", 2)
+    try:
+        name, content = desk.archive.attachments(desk.archive.thread(key).mails[int(mail)])[int(at)]
+    except LookupError:
+        desk.say("The archive has changed; try again")
+    else:
         _ask_where(desk, safe_name(name), partial(_put, content))
 
 
-def _put(content: bytes, out: BinaryIO) -> None:
+def _put(content: bytes, warn: Warn, out: BinaryIO) -> None:
     out.write(content)
 
 
@@ -84,8 +103,11 @@ def _ask_where(desk: Desk, name: str, write: Write) -> None:
 async def _save(desk: Desk, path: Path, write: Write) -> None:
     slow = desk.panes.set_timer(0.5, lambda: desk.say(f"Writing {path}…"))
     try:
-        await in_thread(partial(atomic.write, path, write))
-        desk.say(f"Saved {path.absolute()}")
+        warnings: list[str] = []
+        await in_thread(partial(atomic.write, path, partial(write, warnings.append)))
+        desk.say(f"Saved {path.absolute()}", "news" if warnings else "reply")
+        for warning in warnings:
+            desk.say(warning, "problem")
     except OSError as error:
         desk.say(f"{path}: {reason(error)}", "problem")
     except ArchiveError as error:

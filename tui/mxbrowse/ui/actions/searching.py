@@ -5,11 +5,12 @@ from functools import partial
 from mxbrowse.archive import Results
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import one_line
+from mxbrowse.query.syntax import in_bodies
 from mxbrowse.ui.actions.desk import Desk
 from mxbrowse.ui.actions.reading import in_reader
-from mxbrowse.ui.render import overview as overview_page
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.menus import Choice
+from mxbrowse.ui.render.overview import MOST_RANKED, Figures
 from mxbrowse.ui.render.page import notice
 from mxbrowse.ui.widgets.dialog import Menu, Sheet
 from mxbrowse.ui.widgets.document_view import pattern_for
@@ -67,28 +68,40 @@ async def history(desk: Desk) -> None:
         desk.say("No earlier searches")
 
 
+async def in_text(desk: Desk) -> None:
+    if desk.listing.results is not None and (wider := in_bodies(desk.listing.results.query)):
+        desk.panes.use(reader=False, typing=desk.panes.box is desk.listing.box)
+        desk.listing.set_query(wider)
+    else:
+        desk.say("The search has no words to look for")
+
+
 async def sort(desk: Desk) -> None:
     desk.listing.next_sort()
 
 
 async def overview(desk: Desk) -> None:
-    text, results = desk.listing.box.value.strip(), desk.listing.results
+    text, results = desk.listing.box.value.strip(), desk.listing.unfolded
 
     async def narrow(target: Target) -> Target:
-        return Target("query", f"{text} {target.value}".strip())
+        whole = f"({text})" if " OR " in text or "|" in text else text
+        return Target("query", f"{whole} {target.value}".strip())
 
     if results is not None:
         title = " · ".join(filter(None, ["Overview", text, "partial" if desk.live.status.indexing else ""]))
-        sheet = Sheet(title, notice("Counting…"))
+        sheet = Sheet(title, notice("Counting…"), "narrow the list")
         desk.ask(sheet, narrow)
         desk.panes.run_worker(_count(desk, sheet, results))
 
 
 async def _count(desk: Desk, sheet: Sheet, results: Results) -> None:
     try:
-        blocks = overview_page.page(await in_thread(partial(desk.archive.overview, results)))
+        figures = await in_thread(partial(desk.archive.overview, results, top=MOST_RANKED))
     except ArchiveError as error:
-        blocks = notice("The overview cannot be made now", str(error))
+        filled = sheet._replace(blocks=notice("The overview cannot be made now", str(error)))
         desk.live.reload(error)
+    else:
+        page = Figures(figures)
+        filled = sheet._replace(blocks=page.blocks(), page=page)
     if desk.dialog.card is sheet:
-        desk.dialog.open(sheet._replace(blocks=blocks))
+        desk.dialog.open(filled)

@@ -1,38 +1,32 @@
 """Taking something from a thread: its links, its text, and its mail as it was sent."""
 
+from typing import TYPE_CHECKING
+
 from mxbrowse.model import Event
 from mxbrowse.ui.actions.desk import Desk
 from mxbrowse.ui.render import sheets
-from mxbrowse.ui.render.page import Block
 from mxbrowse.ui.widgets.dialog import Sheet
+
+if TYPE_CHECKING:
+    from mxbrowse.export.links import Link
 
 _MOST_RAW_MAILS = 50
 
 
-def _above(desk: Desk) -> list[Block]:
-    """The blocks from the reader's cursor upward; from the list, none."""
-    view = desk.reader.view
-    return view.document.blocks[view.cursor[0] :: -1] if desk.panes.reading else []
+async def _link(desk: Desk) -> "Link | None":
+    """Of the comment or commit under the cursor; where that has none, and from the list, the thread's."""
+    from mxbrowse.export.links import link
 
-
-def _event(desk: Desk) -> Event | None:
-    """The event under the cursor, or else the thread's first."""
-    events = desk.reader.shown.context.thread.events if desk.reader.shown else ()
-    return next((block.event for block in _above(desk) if block.event), events[0] if events else None)
-
-
-async def _link(desk: Desk) -> str | None:
-    """The link of the comment or commit under the cursor; from the list, the thread's."""
     await desk.load()
-    shown = desk.reader.shown
-    url = next((block.url for block in _above(desk) if block.url or block.stop), None)
-    url = url or (shown.context.thread.url if shown else None)
-    if not url:
-        desk.say("This mail has no link")
-    return url
+    if not (pointed := desk.pointed_at()):
+        return None
+    own = link(desk.archive, *pointed, desk.config.links)
+    if own.url or (any(own) and not pointed.thread.url):
+        return own
+    return link(desk.archive, pointed.thread, None, desk.config.links)
 
 
-def _copy(desk: Desk, text: str) -> None:
+def copy(desk: Desk, text: str) -> None:
     """Some terminals ignore a request to copy, so what was copied is shown."""
     desk.app.copy_to_clipboard(text)
     desk.say(f"Copied {text}")
@@ -40,14 +34,18 @@ def _copy(desk: Desk, text: str) -> None:
 
 def copy_selection(desk: Desk) -> bool:
     if text := desk.view.selected_text:
-        _copy(desk, text)
+        copy(desk, text)
         desk.view.unselect()
     return bool(text)
 
 
 async def copy_link(desk: Desk) -> None:
-    if not copy_selection(desk) and (url := await _link(desk)):
-        _copy(desk, url)
+    if copy_selection(desk) or not (link := await _link(desk)):
+        return
+    if text := link.url or link.message_id:
+        copy(desk, text)
+    else:
+        desk.say("This mail has no link")
 
 
 def open_url(desk: Desk, url: str) -> None:
@@ -59,13 +57,23 @@ def open_url(desk: Desk, url: str) -> None:
 
 
 async def open_link(desk: Desk) -> None:
-    if url := await _link(desk):
+    if not (link := await _link(desk)):
+        return
+    if url := link.url or link.archive:
         open_url(desk, url)
+    else:
+        desk.say("This mail has no link. A pattern under [links] in config.toml can make one.")
 
 
 async def raw(desk: Desk) -> None:
+    from mxbrowse.export.envelope import find
+
     await desk.load()
-    if shown := desk.reader.shown:
-        event, mails = _event(desk), shown.context.thread.mails
-        chosen = [mails[at] for at in event.mails] if event else mails[:1]
-        desk.ask(Sheet("Raw mail", sheets.raw(event, [desk.archive.raw(mail) for mail in chosen[:_MOST_RAW_MAILS]])))
+    if not (pointed := desk.pointed_at()):
+        return
+    thread, item = pointed
+    event = item if isinstance(item, Event) else next(iter(thread.events), None)
+    if item and item is not event and (found := find(desk.archive, thread, item)):
+        thread, event = found.thread, found.event
+    mails = [thread.mails[at] for at in event.mails] if event else thread.mails[:1]
+    desk.ask(Sheet("Raw mail", sheets.raw(event, [desk.archive.raw(mail) for mail in mails[:_MOST_RAW_MAILS]])))

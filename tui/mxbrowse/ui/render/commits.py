@@ -2,8 +2,9 @@
 
 from mxbrowse.model import Commit
 from mxbrowse.ui.render import hunks, prose
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Span, Target, joined
-from mxbrowse.ui.render.page import Block, Context, fold_block, gap, notice, paragraph, person, spaced
+from mxbrowse.ui.render.page import Block, fold_block, gap, notice, paragraph, person, spaced
 
 _ROLE_STYLES = {"landed": "merged", "proposed": "open", "mentioned": "muted"}
 _INDENT = [Span("  ")]
@@ -45,7 +46,7 @@ def _commit(context: Context, at: int, commit: Commit, *, several: bool) -> list
     if commit.diff and not folded:
         blocks += hunks.diff(context, key, commit.diff)
     for block in blocks:
-        block.url, block.commit = commit.url, commit
+        block.commit = commit
     return blocks
 
 

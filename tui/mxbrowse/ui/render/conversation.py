@@ -1,24 +1,25 @@
 """The Conversation tab: every event in order, with each discussion where it began."""
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from mxbrowse.base import limits
-from mxbrowse.model import Event, Related, Thread
+from mxbrowse.model import Related
+from mxbrowse.model.replies import in_reply_order
 from mxbrowse.threads.discussions import grouped
 from mxbrowse.ui.render import commits, discussions, events
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Span, Target
-from mxbrowse.ui.render.page import Block, Context, paragraph, spaced
+from mxbrowse.ui.render.page import Block, paragraph, spaced
+from mxbrowse.ui.render.rows import short_name
 
 
 def page(context: Context) -> list[Block]:
     thread = context.thread
-    parts = [[*(_related(context, other) for other in thread.related), *events.cut_note(context, list(thread.events))]]
+    parts = [[*_related(context), *events.cut_note(context, list(thread.events))]]
     groups = grouped(thread.events)
     # A described commit says all that its push does.
     described = thread.kind == "commit" and len(thread.commits) == 1 and not thread.commits[0].truncated
-    for event, depth, answers in _in_reply_order(thread):
+    for event, depth, answers in in_reply_order(thread):
         if event.discussion is not None:
             comments = groups.pop(event.discussion, None)
             part = discussions.headed(context, comments) if comments else []
@@ -31,31 +32,29 @@ def page(context: Context) -> list[Block]:
     return spaced([*parts, commits.page(context) if described else []])
 
 
-def _related(context: Context, other: Related) -> Block:
-    target = context.resolve(other.key) or Target("thread", other.key, other.title)
-    block = paragraph(
-        Span("→ ", "accent"), Span(f"{other.relation}  ", "muted"), Span(target.label, "link", target), hang=2
-    )
-    block.target, block.stop = target, True
+def _related(context: Context) -> list[Block]:
+    """A line for each other thread. The postings of a series share one."""
+    postings = [other for other in context.thread.related if "version" in other.relation]
+    blocks = [_postings(context, postings)] if postings else []
+    for other in context.thread.related:
+        if "version" not in other.relation:
+            summary = context.related.get(other.key)
+            target = Target("thread", other.key, f"{short_name(summary) if summary else ''} {other.title}".strip())
+            link = Span(target.label, "link", target)
+            blocks.append(paragraph(Span("→ ", "accent"), link, Span(f"  {other.relation}", "muted"), hang=2))
+            blocks[-1].target = target
+    for block in blocks:
+        block.stop = True
+    return blocks
+
+
+def _postings(context: Context, others: list[Related]) -> Block:
+    spans, offers = [Span("→ ", "accent"), Span("Other versions:", "muted")], []
+    for summary in filter(None, (context.related.get(other.key) for other in others)):
+        name = short_name(summary) or summary.key
+        offers.append(Target("thread", summary.key, f"{name} {summary.title}"))
+        new = f" (● {summary.unread} new)" if 0 < summary.unread < summary.messages else ""
+        spans += [Span(" "), Span(name, "link", offers[-1]), Span(new, "strong accent")]
+    block = paragraph(*spans, hang=2)
+    block.offers = offers
     return block
-
-
-def _in_reply_order(thread: Thread) -> Iterator[tuple[Event, int, str | None]]:
-    """Each event with its depth and the author it answers. Mail comes as a tree; a forge's events come flat."""
-    if thread.kind not in ("mail", "patch"):
-        yield from ((event, 0, None) for event in thread.events)
-        return
-    by_mail: dict[int, list[Event]] = {}
-    for event in thread.events:
-        by_mail.setdefault(event.mails[0], []).append(event)
-    children: dict[int | None, list[int]] = {}
-    for mail, (first, *_) in by_mail.items():
-        parent = thread.mails[mail].parent
-        children.setdefault(parent if parent in by_mail and first.kind != "push" else None, []).append(mail)
-    pending = [(mail, 0) for mail in reversed(children.get(None, []))]
-    while pending:
-        mail, depth = pending.pop()
-        parent = thread.mails[mail].parent
-        answers = by_mail[parent][0].author if depth and parent is not None else None
-        yield from ((event, depth, answers) for event in by_mail[mail])
-        pending += [(child, depth + 1) for child in reversed(children.get(mail, []))]

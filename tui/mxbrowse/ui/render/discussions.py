@@ -5,10 +5,12 @@ from collections.abc import Hashable, Sequence
 from mxbrowse.model import Event
 from mxbrowse.threads import discussions
 from mxbrowse.ui.render import events, hunks
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, clipped, joined
-from mxbrowse.ui.render.page import Block, Context, spaced
+from mxbrowse.ui.render.page import Block, spaced
 
 UNKNOWN_FILE = "file unknown"
+_SHORT_HUNK = 4
 _EDGE = [Span("│ ", "rule")]
 
 
@@ -17,20 +19,19 @@ def texts(comments: Sequence[Event]) -> str:
 
 
 def waits(context: Context, comments: Sequence[Event]) -> bool:
-    return discussions.awaits_author(context.thread, comments)
+    return comments[0].discussion in context.unanswered
 
 
 def headed(context: Context, comments: Sequence[Event], *notes: Span) -> list[Block]:
     """Under the name of its file, which folds it."""
     first = comments[0]
-    key: Hashable = ("discussion", first.mails, first.discussion)
+    key: Hashable = ("discussion", context.thread.key, first.mails, first.discussion)
     folded = context.folded(key, at_first=False)
     place = Span(f"line {first.line}" if first.line and not discussions.fullest(comments).hunk else "", "muted")
-    inferred = Span("file inferred" if any(comment.inferred for comment in comments) else "", "muted emphasis")
-    note = joined([inferred, place, *notes])
+    note = joined([place, *notes])
     heading = hunks.heading(first.path or UNKNOWN_FILE, note, key, folded=folded, hidden=texts(comments))
-    heading.event, heading.url = first, first.url
-    return [heading] if folded else [heading, *framed(context, comments, hunk_lines=4)]
+    heading.thread, heading.event = context.thread, first
+    return [heading] if folded else [heading, *framed(context, comments, hunk_lines=_SHORT_HUNK)]
 
 
 def framed(context: Context, comments: Sequence[Event], *notes: Span, hunk_lines: int = 0) -> list[Block]:
@@ -40,11 +41,14 @@ def framed(context: Context, comments: Sequence[Event], *notes: Span, hunk_lines
         key = ("hunk", fullest.mails, fullest.discussion)
         hunk = hunks.hunk(context, key, fullest.hunk, fullest.path, fullest.line, hunk_lines)
     for block in hunk:
-        block.event, block.url = comments[0], comments[0].url
-    said = spaced(events.event(context, comment) for comment in comments)
+        block.thread, block.event = context.thread, comments[0]
+    drawn = [events.event(context, one, above=comments[at - 1].body if at else "") for at, one in enumerate(comments)]
+    said = spaced(drawn) if any(comment.body for comment in comments) else [block for one in drawn for block in one]
     guessed = len(comments) > 1 and any(comment.snippet for comment in comments)
+    line = Span(f"line {fullest.line}" if hunk_lines > _SHORT_HUNK and fullest.line and not hunk else "", "muted")
     remarks = joined(
         [
+            line,
             *notes,
             Span("◷ awaits the author" if waits(context, comments) else "", "warning"),
             Span("grouping is a guess" if guessed else "", "muted emphasis"),

@@ -6,16 +6,17 @@ from mxbrowse.base import limits
 from mxbrowse.base.text import count, one_line
 from mxbrowse.model import Event, Stance, wording
 from mxbrowse.ui.render import hunks, prose
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of, wrapped
-from mxbrowse.ui.render.page import Block, Context, Draw, fold_block, moment, paragraph, person
+from mxbrowse.ui.render.page import Block, Draw, moment, paragraph, person
 
 CUT = "[…]"
 _CHANGES = {"merged": ("◆", "merged"), "closed": ("✕", "closed"), "reopened": ("○", "open"), "opened": ("○", "open")}
 _STANCES: dict[Stance, tuple[str, str]] = {"approve": ("✓", "good"), "request_changes": ("✗", "bad")}
 
 
-def event(context: Context, event: Event, *, answers: str | None = None) -> list[Block]:
-    """`answers` is the author of the mail that this one replies to."""
+def event(context: Context, event: Event, *, answers: str | None = None, above: str = "") -> list[Block]:
+    """`answers` is the author of the mail that this one replies to, and `above` the text of the comment over it."""
     key = ("event", event.mails, event.id, event.path, event.line, event.body[:40], event.kind)
     wordless = not (event.body or event.truncated or event.attachments or event.removed)
     repeats = event.kind == "reopened" and any(
@@ -24,10 +25,10 @@ def event(context: Context, event: Event, *, answers: str | None = None) -> list
     if repeats or (wordless and event.kind != "opened" and wording.action(event)):
         blocks = _change(context, event, key)
     else:
-        blocks = _comment(context, event, key, answers)
+        blocks = _comment(context, event, key, answers, above)
     blocks[0].stop = True
     for block in blocks:
-        block.event, block.url = event, event.url
+        block.thread, block.event = context.thread, event
     return blocks
 
 
@@ -50,26 +51,20 @@ def _headline(left: list[Span], right: list[Span], width: int) -> list[Line]:
 def _change(context: Context, event: Event, key: Hashable) -> list[Block]:
     glyph, style = _sign(event)
     who = [person(event.author), Span(" ")] if event.author else []
-    said = [Span(f"{glyph} ", style), *who, *joined([Span(wording.action(event), style), _revision(context, event)])]
+    said = [Span(f"{glyph} ", style), *who, *joined([Span(wording.action(event), style), _version(context, event)])]
     blocks = [Block(lambda width: _headline(said, _stamp(context, event), width), "".join(span.text for span in said))]
-    if event.diff and context.folded(key, at_first=True):
-        blocks.append(fold_block("the diff that came with it", key, event.diff).behind([Span("  ")]))
-    elif event.diff:
-        blocks += hunks.diff(context, key, event.diff)
+    if event.diff:
+        blocks += hunks.folded_diff(context, key, "the diff that came with it", event.diff)
     blocks[0].fold = key if event.diff else None
     return blocks
 
 
-def _revision(context: Context, event: Event) -> Span | None:
-    """Which version a comment is about, where the thread has seen several."""
-    several = len(context.thread.revisions) > 1 or (event.revision or 0) > 1
-    if event.revision is None or event.kind in ("opened", "push") or context.thread.kind == "patch" or not several:
-        return None
-    return Span(f"on {wording.revision(context.thread, event.revision)}", "muted")
+def _version(context: Context, event: Event) -> Span:
+    return Span(wording.version(context.thread, event), "muted")
 
 
-def _comment(context: Context, event: Event, key: Hashable, answers: str | None) -> list[Block]:
-    bot, own = context.is_bot(event.author), event.author is not None and event.author == context.thread.author
+def _comment(context: Context, event: Event, key: Hashable, answers: str | None, above: str) -> list[Block]:
+    bot, own = context.archive.is_bot(event.author), event.author is not None and event.author == context.thread.author
     long = event.body.count("\n") > 1 or len(event.body) > 200
     folded = context.folded(key, at_first=(bot and long and event.kind not in ("opened", "push")) or event.removed)
     facts = [
@@ -77,16 +72,18 @@ def _comment(context: Context, event: Event, key: Hashable, answers: str | None)
         Span(f"↳ {answers}" if answers else "", "muted"),
         Span(wording.action(event), _sign(event)[1] if event.kind != "opened" else "muted"),
         Span("bot" if bot else "author" if own and event.kind in ("comment", "review") else "", "muted"),
-        _revision(context, event),
+        _version(context, event),
         *(Span(flag, "warning") for flag in wording.flags(event)),
-        Span("fetched" if event.fetched else "", "faint"),
     ]
-    blocks = [Block(lambda width: _headline(joined(facts), _stamp(context, event), width), event.author or "")]
+    said = joined(facts)
+    if event.truncated and not event.body:
+        said += [Span(" "), Span(CUT, "warning", context.fill)]
+    blocks = [Block(lambda width: _headline(said, _stamp(context, event), width), event.author or "")]
     if event.subject:
         blocks.append(paragraph(Span("Subject: ", "muted"), Span(event.subject, "strong")))
-    blocks += [_preview(event, key)] if folded and event.body else _body(context, event, key)
+    blocks += [_preview(event, key)] if folded and event.body else _body(context, event, key, above)
     for at, file in enumerate(event.attachments):
-        target = Target("attachment", f"{event.mails[0]}:{at}", f"Save {file.name}")
+        target = Target("attachment", f"{event.mails[0]} {at} {context.thread.key}", f"Save {file.name}")
         size = Span(f"  {count(file.size, 'byte')}", "muted")
         blocks.append(paragraph(Span("⎘ ", "accent"), Span(file.name, "link", target), size))
     bar = [Span("┃ ", "accent" if own else "faint" if bot else "rule")]
@@ -113,13 +110,10 @@ def _preview(event: Event, key: Hashable) -> Block:
     return Block(draw, event.body, fold=key)
 
 
-def _body(context: Context, event: Event, key: Hashable) -> list[Block]:
-    cut = Span(CUT, "warning", context.fill)
-    if not event.body and event.truncated:
-        return [paragraph(cut)]
+def _body(context: Context, event: Event, key: Hashable, above: str) -> list[Block]:
     if not event.body:
         nothing = "No description." if event.kind == "opened" else "No text."
-        return [] if event.attachments else [paragraph(Span(nothing, "faint emphasis"))]
+        return [] if event.attachments or event.truncated else [paragraph(Span(nothing, "faint emphasis"))]
     if _is_markdown(event):
 
         def draw(width: int) -> list[Line]:
@@ -129,9 +123,9 @@ def _body(context: Context, event: Event, key: Hashable) -> list[Block]:
 
         blocks = [Block(draw, event.body, min(event.body.count("\n") + 1 + len(event.body) // 120, 60), marked_up=True)]
     else:
-        blocks = prose.blocks(context, key, event.body)
+        blocks = prose.blocks(context, key, event.body, above=above)
     if event.truncated:
-        blocks[-1].draw = _ending_in(cut, blocks[-1].draw)
+        blocks[-1].draw = _ending_in(Span(CUT, "warning", context.fill), blocks[-1].draw)
     return blocks
 
 

@@ -1,32 +1,103 @@
 """The Files tab: the whole change, with each discussion under its line."""
 
+from functools import partial
+
+from rich.cells import cell_len
+
 from mxbrowse.base.text import count
-from mxbrowse.threads.discussions import by_file
-from mxbrowse.ui.render import discussions, hunks
-from mxbrowse.ui.render.lines import Span, joined
-from mxbrowse.ui.render.page import Block, Context, notice, spaced
+from mxbrowse.changes.files import ChangedFile, Part
+from mxbrowse.model import diffs
+from mxbrowse.ui.render import discussions, events, hunks
+from mxbrowse.ui.render.context import Context
+from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of
+from mxbrowse.ui.render.page import Block, gap, notice, spaced
 
-
-def total(context: Context) -> int:
-    thread = context.thread
-    return len({*by_file(thread.events), *(file.path for commit in thread.commits for file in commit.files or ())})
+_LISTED_FROM = 3
+_LONG_LIST = 20
 
 
 def page(context: Context) -> list[Block]:
-    thread, parts = context.thread, []
-    for path, groups in by_file(thread.events).items():
-        key, comments = ("file", path), [comment for group in groups for comment in group]
-        folded = context.folded(key, at_first=False)
-        waiting = sum(discussions.waits(context, group) for group in groups)
-        note = joined(
-            [Span(f"◷ {waiting} waiting" if waiting else "", "warning"), Span(count(len(comments), "comment"), "muted")]
-        )
-        heading = hunks.heading(
-            path or discussions.UNKNOWN_FILE, note, key, folded=folded, hidden=discussions.texts(comments)
-        )
-        heading.event, heading.url = comments[0], comments[0].url
-        framed = [] if folded else spaced(discussions.framed(context, group, hunk_lines=10) for group in groups)
-        parts.append([heading, *framed])
-    for commit in [] if parts else thread.commits:
-        parts.append(hunks.diff(context, ("files", commit.sha), commit.diff or "")[1:])
-    return spaced(parts) or notice("No files", "The mail holds no diff, and no comment on a line.")
+    files = context.files
+    if not files:
+        return notice("No files", "The mail holds no diff, and no comment on a line.")
+    comments = [comment for file in files for group in file.discussions for comment in group]
+    head = [_contents(context) if len(files) >= _LISTED_FROM else [], events.cut_note(context, comments)]
+    return spaced([*head, *(_file(context, file) for file in files)])
+
+
+def _notes(context: Context, file: ChangedFile) -> list[Span]:
+    groups = file.discussions
+    waiting, said = sum(discussions.waits(context, group) for group in groups), sum(map(len, groups))
+    spans = joined(
+        [
+            Span(f"◷ {waiting} waiting" if waiting else "", "warning"),
+            Span(count(said, "comment") if said else "", "muted"),
+        ]
+    )
+    if file.added is None or file.deleted is None:
+        return spans
+    return [*spans, Span("  " if spans else ""), *hunks.tally(file.added, file.deleted)]
+
+
+def _contents(context: Context) -> list[Block]:
+    """A line for each file, which leads to it."""
+    files, key = context.files, "list of files"
+    folded = context.folded(key, at_first=len(files) > _LONG_LIST)
+    title = [Span("▸ " if folded else "▾ ", "strong fold"), Span(count(len(files), "file"), "fold")]
+    if any(file.added is not None for file in files):
+        title += [Span("  "), *hunks.tally(sum(f.added or 0 for f in files), sum(f.deleted or 0 for f in files))]
+    blocks = [Block(lambda width: [Line(clipped(title, width), fold=key)], fold=key)]
+    for file in () if folded else files:
+        path = file.path or discussions.UNKNOWN_FILE
+        target = Target("file", path, path)
+        blocks.append(Block(partial(_entry, target, _notes(context, file)), fold=key, target=target))
+    return blocks
+
+
+def _entry(target: Target, notes: list[Span], width: int) -> list[Line]:
+    notes = [*notes, Span(" ")] if cell_len(target.value) + width_of(notes) + 4 <= width else [*notes[-2:], Span(" ")]
+    name = hunks.path_within(target.value, width - width_of(notes) - 3)
+    return [Line(spread([Span("  "), *(span._replace(target=target) for span in name)], notes, width))]
+
+
+def _file(context: Context, file: ChangedFile) -> list[Block]:
+    key, groups = ("file", file.path), file.discussions
+    long = sum(len(part.lines) for part in file.parts) > hunks.LONG_FILE
+    folded = context.folded(key, at_first=long and len(context.files) > 1 and not groups)
+    hidden = [*(line for part in file.parts for line in part.lines), *map(discussions.texts, groups)] if folded else []
+    path = file.path or discussions.UNKNOWN_FILE
+    heading = hunks.heading(path, _notes(context, file), key, folded=folded, hidden="\n".join(hidden))
+    if file.parts:
+        heading.commit = file.parts[0].commit
+    elif groups:
+        heading.event = groups[0][0]
+    if folded:
+        return [heading]
+    parts = [_part(context, file, part) for part in file.parts]
+    for group in file.loose:
+        elsewhere = Span("not on a line of this diff" if file.parts else "", "muted emphasis")
+        parts.append(discussions.framed(context, group, elsewhere, hunk_lines=10))
+    blocks = spaced(parts)
+    for block in blocks:
+        block.fold = block.fold or key
+    return [heading, *blocks]
+
+
+def _part(context: Context, file: ChangedFile, part: Part) -> list[Block]:
+    """One commit's lines, broken wherever a discussion follows one."""
+    blocks = [Block(partial(_caption, part), part.commit.subject)] if part.total > 1 else []
+    numbers, start = list(diffs.numbered(part.lines)), 0
+    gutter = hunks.gutter_for(numbers)
+    for last in sorted({*part.discussions, len(part.lines) - 1}):
+        blocks += hunks.blocks(part.lines[start : last + 1], numbers[start : last + 1], file.path, gutter)
+        start = last + 1
+        for at, group in enumerate(part.discussions.get(last, ())):
+            blocks += [*([gap()] if at else []), *discussions.framed(context, group)]
+    for block in blocks:
+        block.commit = None if block.event else part.commit
+    return blocks
+
+
+def _caption(part: Part, width: int) -> list[Line]:
+    spans = [Span(f"{part.number}/{part.total} ", "strong accent"), Span(part.commit.subject, "muted")]
+    return [Line(clipped(spans, width))]

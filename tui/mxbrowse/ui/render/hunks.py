@@ -5,12 +5,13 @@ from functools import partial
 
 from mxbrowse.base.text import count
 from mxbrowse.model import diffs
-from mxbrowse.ui.render.lines import Line, Span, clipped, spread, wrapped_code
-from mxbrowse.ui.render.page import Block, Context, chunks, fold_block, gap
+from mxbrowse.ui.render.context import Context
+from mxbrowse.ui.render.lines import Line, Span, clipped, spread, width_of, wrapped_code
+from mxbrowse.ui.render.page import Block, chunks, fold_block, gap
 from mxbrowse.ui.render.syntax import coloured
 
 _SIDES = {"+": ("added", "good"), "-": ("deleted", "bad")}
-_LONG_FILE = 400
+LONG_FILE = 400
 
 Row = tuple[int | None, str, bool]  # its number, its text, and whether it continues the row above
 
@@ -34,9 +35,30 @@ def draw(rows: Sequence[Row], path: str | None, gutter: int, width: int) -> list
     return lines
 
 
-def blocks(lines: Sequence[str], numbers: Sequence[int | None], path: str | None) -> list[Block]:
+def draw_nested(rows: Sequence[tuple[str, bool]], path: str, width: int) -> list[Line]:
+    """A diff of two patches. The first sign tints a line, and the patch's own stands after it in its colour."""
+    parts = [("", "", text) if more else (text[:1], text[1:2], text[2:]) for text, more in rows]
+    parts = [(outer, inner, rest) if inner in "+- " else (outer, "", inner + rest) for outer, inner, rest in parts]
+    plain = [not inner or rest.startswith("## ") for _, inner, rest in parts]
+    code = coloured(["" if framing else rest for (_, _, rest), framing in zip(parts, plain, strict=True)], path)
+    lines = []
+    for (outer, inner, rest), framing, spans in zip(parts, plain, code, strict=True):
+        tint, ink = _SIDES.get(outer, ("panel", "faint"))
+        signs = [Span(f"{outer:1} ", f"strong {ink}"), Span(f"{inner:1} ", _SIDES.get(inner, ("", "faint"))[1])]
+        for at, row in enumerate(wrapped_code([Span(rest.expandtabs(4), "hunk")] if framing else spans, width - 4)):
+            shown = [*([Span("    ")] if at else signs), *row]
+            lines.append(Line([Span(span.text, f"{tint} {span.style}") for span in shown], tint, 4))
+    return lines
+
+
+def gutter_for(numbers: Sequence[int | None]) -> int:
     widest = max(filter(None, numbers), default=0)
-    gutter = max(len(str(widest)) + 1, 4) if widest else 0
+    return max(len(str(widest)) + 1, 4) if widest else 0
+
+
+def blocks(lines: Sequence[str], numbers: Sequence[int | None], path: str | None, gutter: int = 0) -> list[Block]:
+    """The pieces of one diff are given one `gutter`."""
+    gutter = gutter or gutter_for(numbers)
     return [
         Block(
             partial(draw, [(None if more else numbers[at], text, more) for at, text, more in group], path, gutter),
@@ -51,7 +73,8 @@ def hunk(context: Context, key: Hashable, text: str, path: str | None, last: int
     """A review comment's hunk, folded to its end, which is what the comment is about. `last` numbers that line."""
     lines = text.split("\n")
     numbers: list[int | None] = list(diffs.numbered(lines)) if last is not None else [None] * len(lines)
-    numbers[-1] = last
+    if text.startswith("@@"):  # without that line, the hunk may go on past the comment's
+        numbers[-1] = last
     hidden = len(lines) - shown
     if hidden > 2 and context.folded(key, at_first=True):
         found = [fold_block(count(hidden, "line") + " above", key, "\n".join(lines[:hidden]))]
@@ -63,15 +86,18 @@ def hunk(context: Context, key: Hashable, text: str, path: str | None, last: int
     return found
 
 
-def heading(path: str, note: list[Span], key: Hashable, *, folded: bool, hidden: str = "") -> Block:
-    """A file's name, on a band across the page. A long path loses its start and keeps its name."""
+def path_within(path: str, room: int, style: str = "") -> list[Span]:
+    """A long path loses its start and keeps its name, which has the `style`."""
+    folder, slash, name = (path if len(path) <= room else "…" + path[-max(room - 1, 8) :]).rpartition("/")
+    return [Span(folder + slash, "muted"), Span(name, style)]
 
+
+def heading(path: str, note: list[Span], key: Hashable, *, folded: bool, hidden: str = "") -> Block:
+    """A file's name, on a band across the page."""
     hidden = hidden if folded else ""
 
     def draw_heading(width: int) -> list[Line]:
-        room = width - 4 - sum(len(span.text) for span in note)
-        folder, slash, name = (path if len(path) <= room else "…" + path[-max(room - 1, 8) :]).rpartition("/")
-        title = [Span("▸ " if folded else "▾ ", "accent"), Span(folder + slash, "muted"), Span(name, "strong")]
+        title = [Span("▸ " if folded else "▾ ", "accent"), *path_within(path, width - 4 - width_of(note), "strong")]
         spans = clipped(spread(title, [*note, Span(" ")], width), width)
         return [Line([Span(span.text, f"band {span.style}") for span in spans], "band", 2, key, hidden)]
 
@@ -88,10 +114,18 @@ def diff(context: Context, key: Hashable, text: str) -> list[Block]:
     files = diffs.files(text)
     for at, file in enumerate(files):
         own = (key, at)
-        folded = context.folded(own, at_first=len(files) > 1 and len(file.lines) > _LONG_FILE)
+        folded = context.folded(own, at_first=len(files) > 1 and len(file.lines) > LONG_FILE)
         note = tally(file.added, file.deleted)
         found += [gap(), heading(file.path, note, own, folded=folded, hidden="\n".join(file.lines) if folded else "")]
         for block in [] if folded else blocks(file.lines, list(diffs.numbered(file.lines)), file.path):
             block.fold = own
             found.append(block)
     return found
+
+
+def folded_diff(context: Context, key: Hashable, label: str, text: str) -> list[Block]:
+    """A diff that is shown only when it is asked for."""
+    if context.folded(key, at_first=True):
+        return [fold_block(label, key, text).behind([Span("  ")])]
+    mark = Line([Span("  "), Span("▾ ", "strong fold"), Span(label, "fold")], fold=key)
+    return [Block(lambda width: [mark], fold=key), *diff(context, key, text)]

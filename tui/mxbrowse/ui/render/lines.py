@@ -12,7 +12,7 @@ _PIECE = re.compile(r" +|[^ ]+")
 class Target(NamedTuple):
     """Where a piece of text leads."""
 
-    kind: Literal["thread", "url", "attachment", "query", "tab", "action", "choice"]
+    kind: Literal["thread", "url", "attachment", "query", "tab", "file", "compare", "copy", "action", "choice"]
     value: str
     label: str = ""
 

@@ -1,38 +1,30 @@
 """Draws a comment's Markdown and HTML. Each comment is parsed alone, so a fence that is never closed ends with it."""
 
-import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
-
-from rich.emoji import Emoji
 
 from mxbrowse.base.text import count
 from mxbrowse.model import Event, markup
 from mxbrowse.model.markup import Part, Run
 from mxbrowse.ui.render import hunks, prose
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, clipped, prefixed, width_of, wrapped, wrapped_code
-from mxbrowse.ui.render.page import Context, fold_mark
+from mxbrowse.ui.render.page import fold_mark
 from mxbrowse.ui.render.syntax import coloured
 
 _LONG_CODE = 24
 _NARROWEST_COLUMN = 6
 _TASKS = {"[ ] ": Span("☐ ", "muted"), "[x] ": Span("☑ ", "good"), "[X] ": Span("☑ ", "good")}
-_SHORTCODE = re.compile(r"(?<![\w:]):[a-z0-9_+-]{1,40}:(?![\w])")
 
 _parsed = lru_cache(maxsize=64)(markup.parse)
-
-
-def _with_emoji(text: str) -> str:
-    # Terminals disagree on how wide a variation selector makes a character.
-    return _SHORTCODE.sub(lambda code: Emoji.replace(code[0]).replace("\ufe0f", ""), text)
 
 
 def first_words(text: str) -> str:
     """The first line that a comment shows."""
     parts = _parsed(text)
     shown = text if parts is None else next(filter(None, (part.text for part in parts)), "")
-    return _with_emoji(shown.strip().partition("\n")[0][:400])
+    return shown.strip().partition("\n")[0][:400]
 
 
 class Markdown:
@@ -117,7 +109,7 @@ class Markdown:
 
     def _spans(self, run: Run, style: str) -> list[Span]:
         style = " ".join([style, *run.styles])
-        text = run.text if "code" in run.styles else _with_emoji(run.text)
+        text = run.text
         target = prose.link(run.url, self._context.resolve) if run.url else None
         if run.image:
             return [Span(f"[image: {text}]" if text else "[image]", f"{style} {'link' if target else 'muted'}", target)]

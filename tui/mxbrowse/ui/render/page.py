@@ -1,8 +1,9 @@
 """A page is a list of blocks. A block is drawn only when it comes into view, so a page may be of any length."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Protocol
 from zlib import crc32
 
 from mxbrowse.model import Commit, Event, Thread
@@ -25,10 +26,11 @@ class Block:
     file: str | None = None  # a file starts here
     fold: Hashable = None
     marked_up: bool = False  # some of `text` is markup, which is never shown
+    thread: Thread | None = None  # that of `event`, which on the Versions tab may be an earlier posting
     event: Event | None = None
     commit: Commit | None = None
-    url: str | None = None
     target: Target | None = None
+    offers: Sequence[Target] = ()  # what enter chooses among, in place of the targets in its text
 
     def behind(self, prefix: Sequence[Span]) -> "Block":
         """Put a margin before every line."""
@@ -37,23 +39,9 @@ class Block:
         return self
 
 
-@dataclass
-class Context:
-    """What drawing a thread depends on, besides the thread."""
-
-    thread: Thread
-    is_bot: Callable[[str | None], bool] = lambda name: False
-    resolve: Resolve = lambda reference: None
-    detail: Callable[[Commit], Commit] = lambda commit: commit
-    unread: frozenset[int] = frozenset()  # indexes into `thread.mails`
-    fill: Target | None = None  # the offer to fetch what is cut, if that can be done
-    toggled: set[Hashable] = field(default_factory=set)
-
-    def folded(self, key: Hashable, *, at_first: bool) -> bool:
-        return at_first != (key in self.toggled)
-
-    def is_unread(self, event: Event) -> bool:
-        return not self.unread.isdisjoint(event.mails)
+class Foldable(Protocol):
+    def toggle(self, fold: Hashable) -> list[Block]:
+        """Open or close a fold. Returns the page as it then is."""
 
 
 def paragraph(*spans: Span, hang: int = 0) -> Block:
@@ -64,9 +52,9 @@ def gap() -> Block:
     return Block(lambda width: [Line()])
 
 
-def notice(title: str, detail: str = "") -> list[Block]:
+def notice(title: str, *details: str | None) -> list[Block]:
     """What stands in an empty place."""
-    return [gap(), paragraph(Span(title, "strong")), *([paragraph(Span(detail, "muted"))] if detail else [])]
+    return [gap(), paragraph(Span(title, "strong")), *(paragraph(Span(text, "muted")) for text in details if text)]
 
 
 def spaced(groups: Iterable[Sequence[Block]]) -> list[Block]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Hashable, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 
-from mxbrowse.base.text import count
+from mxbrowse.base.text import count, squeeze
+from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, Target, wrapped
-from mxbrowse.ui.render.page import Block, Context, Resolve, chunks, fold_block
+from mxbrowse.ui.render.page import Block, Resolve, chunks, fold_block
 
 LONG_QUOTE = 8
 QUOTE_KEPT = 3
@@ -58,8 +59,30 @@ def unfolded(lines: Sequence[str], resolve: Resolve, *, in_diff: bool = False) -
     return [Block(partial(draw, group, resolve, in_diff), "\n".join(group), len(group)) for group in groups]
 
 
-def blocks(context: Context, key: Hashable, text: str) -> list[Block]:
-    """A long quotation is folded to its end, which the reply is about; a long log, to its start."""
+def _repeated(text: str, above: str) -> int:
+    """How many lines a text begins with that only quote what stands `above` it."""
+    lines = list(takewhile(lambda line: line[:1] in (">", ""), text.split("\n")))
+    said = [bare for line in lines if (bare := squeeze(line.lstrip("> ")))]
+    return len(lines) if len(said) > 1 and said[-1] in squeeze(above) else 0
+
+
+def _repetition(context: Context, key: Hashable, lines: list[str]) -> list[Block]:
+    if context.folded(key, at_first=True):
+        return [fold_block("quotes the comment above", key, "\n".join(lines))]
+    quote = unfolded(lines, context.resolve)
+    for block in quote:
+        block.fold = key
+    return quote
+
+
+def blocks(context: Context, key: Hashable, text: str, *, above: str = "") -> list[Block]:
+    """A long quotation is folded to its end, which the reply is about; a long log, to its start.
+
+    A quotation of the comment `above` is folded whole.
+    """
+    if above and (size := _repeated(text, above)):
+        lines = text.split("\n")
+        return [*_repetition(context, (key, "repeated"), lines[:size]), *blocks(context, key, "\n".join(lines[size:]))]
     in_diff = "@@ -" in text
     plain = partial(unfolded, resolve=context.resolve, in_diff=in_diff)
     found: list[Block] = []

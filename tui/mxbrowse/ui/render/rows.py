@@ -1,20 +1,18 @@
 """Draws a thread as a row of the list, and as the heading of the reader."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mxbrowse.base.text import count
-from mxbrowse.base.words import UNSPACED, words
 from mxbrowse.model import Summary
 from mxbrowse.model.people import sounds_like_a_bot
+from mxbrowse.query.highlights import matched
 from mxbrowse.ui.render import chrome
 from mxbrowse.ui.render.lines import Line, Span, Target, at_most, clipped, joined, prefixed, restyled, spread, wrapped
 from mxbrowse.ui.render.page import day, person
 
 _KINDS = {"pr": "PR", "issue": "issue", "discussion": "talk", "patch": "patch", "commit": "commit", "mail": "mail"}
 _LONG_KINDS = {"pr": "pull request", "patch": "patch series"}
-_WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_][\u0300-\u036f]*)+")
 _ONE_LINE_FROM = 76
 _REPO_FROM = 98
 _REPO_WIDTH = 16
@@ -32,24 +30,15 @@ def height(width: int, lines: int, *, repos: bool) -> int:
     return 1 if width >= (_REPO_FROM if repos and lines >= _TALL_FROM else _ONE_LINE_FROM) else 2
 
 
-def _matches(text: str, highlights: Sequence[str]) -> list[tuple[int, int]]:
-    ranges = []
-    for found in _WORD.finditer(text[:300]) if highlights else ():
-        word = "".join(words(found[0]))
-        if size := max((len(start) for start in highlights if word.startswith(start)), default=0):
-            ranges.append((found.start(), found.end() if size == len(word) else found.start() + size))
-    return ranges
-
-
 def _lit(text: str, style: str, highlights: Sequence[str]) -> list[Span]:
-    return restyled([Span(text, style)], _matches(text, highlights), "match")
+    return restyled([Span(text, style)], matched(text, highlights), "match")
 
 
 def _who(thread: Summary, highlights: Sequence[str]) -> list[Span]:
     """Whoever the search found; else the author; else the first person who wrote, marked as not the author."""
     found = max(
         thread.participants[:200],
-        key=lambda name: (len(_matches(name, highlights)), name == thread.author, not sounds_like_a_bot(name)),
+        key=lambda name: (len(matched(name, highlights)), name == thread.author, not sounds_like_a_bot(name)),
         default="",
     )
     return _lit(found if found == thread.author or not found else f"+{found}", "muted", highlights)

@@ -5,30 +5,23 @@ from itertools import groupby
 
 from mxbrowse.base.text import spelled_out
 from mxbrowse.model import Event
+from mxbrowse.query.help import EXAMPLES
 from mxbrowse.sources.mime import decode
 from mxbrowse.ui.render import prose
 from mxbrowse.ui.render.chrome import Notice
-from mxbrowse.ui.render.lines import Line, Span, chopped
+from mxbrowse.ui.render.lines import Line, Span, Target, chopped
 from mxbrowse.ui.render.page import Block, chunks, gap, notice, paragraph, spaced
 from mxbrowse.user import keymap
 
 _COLUMN = 22
-_SEARCH = (
-    ("pool lock", "Words of a title or a name, in any order; one slip is forgiven"),
-    ('"idle sockets" -wip', "A phrase; without a word"),
-    ("author: opened-by:", "Anyone who wrote in the thread; who opened it"),
-    ("title: body:", "The title; the text of the messages"),
-    ("file: repo:", "Any part of a discussed file's path; a repository"),
-    ("#123 sha:1f8bb26", "A number; a commit"),
-    ("after: before:", "2024, 2024-03 or 2024-03-04"),
-    ("is:", "pr issue discussion patch commit mail, open merged closed unknown, unread starred unanswered truncated"),
-    ("tab", "In the search box, accept the completion"),
-)
+_SEARCH = (*EXAMPLES, ("tab", "in the search box, accept the completion"))
 _SIGNS = (
     ("●  +3  ★", "Unread; three messages are new; starred"),
     ("+name", "Wrote in the thread, but did not open it"),
     ("◷", "The discussion awaits the author's answer"),
     ("▸", "Folded"),
+    ("[…]", "The mail has no more of this text"),
+    ("old", "A later version has replaced this posting"),
 )
 
 
@@ -55,6 +48,15 @@ def notices(kept: Sequence[Notice]) -> list[Block]:
     """The latest first."""
     said = [[paragraph(Span(text, "warning" if tone == "problem" else ""))] for text, tone in reversed(kept)]
     return spaced(said) or notice("No notices", "Warnings and news about the archive are kept here.")
+
+
+def draft(path: str, command: str, warnings: Sequence[str]) -> list[Block]:
+    """The cursor starts on the command, which enter copies."""
+    target = Target("copy", command, command)
+    line = Block(lambda width: [Line(row) for row in chopped([Span(command, "code", target)], width)], target=target)
+    notes = [paragraph(Span(warning, "warning")) for warning in warnings]
+    saved = paragraph(Span(f"The draft is saved as {path}. mxbrowse sends nothing; the line above does.", "muted"))
+    return spaced([[line], [saved], notes])
 
 
 def raw(event: Event | None, mails: Sequence[bytes]) -> list[Block]:

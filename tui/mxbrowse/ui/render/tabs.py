@@ -3,15 +3,17 @@
 from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple, get_args
 
-from mxbrowse.ui.render import commits, conversation, files
-from mxbrowse.ui.render.page import Block, Context
+from mxbrowse.ui.render import commits, conversation, files, versions
+from mxbrowse.ui.render.context import Context
+from mxbrowse.ui.render.page import Block
 
-Name = Literal["conversation", "files", "commits"]
+Name = Literal["conversation", "files", "commits", "versions"]
 NAMES: tuple[Name, ...] = get_args(Name)
 _PAGES: dict[Name, Callable[[Context], list[Block]]] = {
     "conversation": conversation.page,
     "files": files.page,
     "commits": commits.page,
+    "versions": versions.page,
 }
 
 
@@ -23,14 +25,15 @@ class Page(NamedTuple):
         return _PAGES[self.tab](self.context)
 
     def toggle(self, fold: Hashable) -> list[Block]:
-        """Open or close a fold. Returns the page as it then is."""
-        self.context.toggled ^= {fold}
+        self.context.view.toggled ^= {fold}
         return self.blocks()
 
 
 def counts(context: Context) -> dict[Name, int]:
-    """The tabs that have something to show, with how much. Those of a change always stand, and say what they lack."""
+    """The tabs that have something to show, with how much. A pull request's always stand, and say what they lack."""
     thread = context.thread
     said = sum(bool(event.body or event.truncated) for event in thread.events) or len(thread.events)
-    found: dict[Name, int] = {"conversation": said, "files": files.total(context), "commits": len(thread.commits)}
+    found: dict[Name, int] = {"conversation": said, "files": len(context.files), "commits": len(thread.commits)}
+    if (revisions := versions.total(thread)) > 1:
+        found["versions"] = revisions
     return {name: number for name, number in found.items() if number or name == "conversation" or thread.kind == "pr"}

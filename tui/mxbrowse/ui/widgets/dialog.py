@@ -17,19 +17,22 @@ from mxbrowse.ui.render import chrome, menus
 from mxbrowse.ui.render.chrome import Hint
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.menus import Choice
-from mxbrowse.ui.render.page import Block
+from mxbrowse.ui.render.page import Block, Foldable
 from mxbrowse.ui.widgets.bar import Bar
 from mxbrowse.ui.widgets.box import Box
 from mxbrowse.ui.widgets.document_view import DocumentView
 from mxbrowse.user.keymap import Keymap
 
 _FRAME_LINES = 3  # its border, and the hints
-_MENU_WIDTH = 67
+_SMALL_WIDTH = 67
 
 
 class Sheet(NamedTuple):
     title: str
     blocks: list[Block]
+    verb: str = "choose"  # what enter does to a block that has a target
+    page: Foldable | None = None
+    short: bool = False  # it is only as tall as its text
 
 
 class Menu(NamedTuple):
@@ -72,7 +75,7 @@ class Dialog(Vertical):
     def open(self, card: Card) -> None:
         self.card, self._narrowed, self.display = card, None, True
         self.border_title = Content(card.title)
-        self.set_class(not isinstance(card, Sheet), "small")
+        self.set_class(not isinstance(card, Sheet) or card.short, "small")
         self._box.display, self.view.display = self.box is not None, not isinstance(card, Question)
         self._box.set(card.answer if isinstance(card, Question) else "")
         self._box.placeholder = "Type to narrow" if isinstance(card, Menu) else ""
@@ -80,15 +83,18 @@ class Dialog(Vertical):
         self.view.active = True
         match card:
             case Sheet():
-                self.view.show(card.blocks)
-                self.styles.height = "90%"
+                self.view.show(card.blocks, page=card.page)
+                self.styles.height = self._lines + _FRAME_LINES if card.short else "90%"
             case Menu():
                 self.catch_up()
-                lines = sum(len(block.draw(_MENU_WIDTH)) for block in self.view.document.blocks)
-                self.styles.height = lines + card.filtered + _FRAME_LINES
+                self.styles.height = self._lines + (1 if card.filtered else 0) + _FRAME_LINES
             case Question():
                 self.styles.height = 1 + _FRAME_LINES
         self._hints.show(partial(chrome.hints, self._hints_for(card)))
+
+    @property
+    def _lines(self) -> int:
+        return sum(len(block.draw(_SMALL_WIDTH)) for block in self.view.document.blocks)
 
     def _hints_for(self, card: Card) -> list[Hint]:
         if isinstance(card, Question):
@@ -99,8 +105,9 @@ class Dialog(Vertical):
                 Hint("enter", "choose", "open"),
                 Hint("esc", "close", "back"),
             ]
-        chooses = any(block.target for block in self.view.document.blocks)
-        offered = {"down/up": "move", **({"open": "choose"} if chooses else {}), "back": "close"}
+        offered = {"down/up": "move", "open": card.verb if isinstance(card, Sheet) else "choose", "back": "close"}
+        if not any(block.target for block in self.view.document.blocks):
+            del offered["open"]
         return chrome.key_hints(self._keys, offered)
 
     def close(self) -> None:

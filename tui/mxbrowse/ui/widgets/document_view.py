@@ -11,8 +11,7 @@ from textual.strip import Strip
 
 from mxbrowse.ui.document import Document, Place, Point
 from mxbrowse.ui.render.lines import Line, restyled, target_at
-from mxbrowse.ui.render.page import Block
-from mxbrowse.ui.render.tabs import Page
+from mxbrowse.ui.render.page import Block, Foldable
 from mxbrowse.ui.widgets.messages import Chosen
 from mxbrowse.ui.widgets.scrolling import Scrolling
 
@@ -35,7 +34,7 @@ class DocumentView(Scrolling):
         self.cursor: Place = (0, 0)
         self.top: Place = (0, 0)
         self.pattern: re.Pattern[str] | None = None
-        self.page: Page | None = None  # what the blocks were made from, if they have folds
+        self.page: Foldable | None = None  # what the blocks were made from, if they have folds
         self._anchor: Point | None = None  # where the mouse went down, while it is down
         self._selection: tuple[Point, Point] | None = None
         self._visible: list[Place] = []
@@ -48,7 +47,9 @@ class DocumentView(Scrolling):
     def _height(self) -> int:
         return self.size.height or 20
 
-    def show(self, blocks: list[Block], cursor: Place = (0, 0), top: Place = (0, 0), page: Page | None = None) -> None:
+    def show(
+        self, blocks: list[Block], cursor: Place = (0, 0), top: Place = (0, 0), page: Foldable | None = None
+    ) -> None:
         self.page, self._anchor, self._selection = page, None, None
         self.document = Document(blocks, self.inner_width if self.size.width else self.document.width)
         self._settle(self.document.clamp(cursor), self.document.clamp(top))

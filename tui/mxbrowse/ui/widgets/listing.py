@@ -12,10 +12,11 @@ from textual.suggester import Suggester
 
 from mxbrowse.archive import Archive, Results, Sort, Status
 from mxbrowse.base.errors import ArchiveError
-from mxbrowse.model import ThreadKind
+from mxbrowse.query.help import HOW_TO_SET_ME
 from mxbrowse.query.syntax import in_bodies
-from mxbrowse.ui.render import chrome
-from mxbrowse.ui.render.lines import Line, Span, Target
+from mxbrowse.ui.render import list_tabs
+from mxbrowse.ui.render.lines import Line, Span
+from mxbrowse.ui.render.list_tabs import ALL, BY_KIND, FOR_ME, Tab
 from mxbrowse.ui.render.page import Block, notice
 from mxbrowse.ui.widgets.bar import Bar
 from mxbrowse.ui.widgets.box import Box
@@ -23,30 +24,20 @@ from mxbrowse.ui.widgets.latest import Latest, in_thread
 from mxbrowse.ui.widgets.thread_list import ThreadList
 from mxbrowse.user.keymap import Keymap
 
-
-class _Tab(NamedTuple):
-    name: str
-    short: str
-    kind: ThreadKind | None = None  # it lists what `is:` finds by this word
-
-
-_ALL = _Tab("All", "All")
-_BY_KIND = (
-    _Tab("Pull requests", "PRs", "pr"),
-    _Tab("Patches", "Patches", "patch"),
-    _Tab("Issues", "Issues", "issue"),
-    _Tab("Discussions", "Talk", "discussion"),
-    _Tab("Commits", "Commits", "commit"),
-    _Tab("Mail", "Mail", "mail"),
-)
 _SORTS: tuple[Sort | None, ...] = (None, "created", "number", "comments", "activity")
 _TYPING_PAUSE = 0.004
+_COUNTING_PAUSE = 0.1
+# Finding what needs the user reads every open thread, so in a larger archive it waits until the tab is asked for.
+_COUNTED_UNASKED = 30_000
 
 
 class _Found(NamedTuple):
-    results: Results
-    counts: dict[_Tab, int]  # of the tabs that the archive has
+    everything: Results
+    results: Results  # those under the current tab
+    unfolded: Results
+    counts: dict[Tab, int | None]  # of the tabs that the archive has
     several_repos: bool
+    knows_me: bool = True
 
 
 class _Suggester(Suggester):
@@ -66,16 +57,19 @@ class Listing(Vertical):
 
         reindexed: bool = False
 
-    def __init__(self, archive: Archive, keys: Keymap, query: str) -> None:
+    def __init__(self, archive: Archive, keys: Keymap, query: str, sort: Sort | None) -> None:
         super().__init__()
-        self.sort: Sort | None = None
+        self.sort = sort
         self.results: Results | None = None
+        self.unfolded: Results | None = None  # with the earlier versions that its rows stand for
         self.box = Box("Search titles and people", suggester=_Suggester(self.complete))
         self.threads = ThreadList({"1": 1, "2": 2}.get(archive.setting("row_height") or ""))
-        self.searching = Latest(self)
+        self.searching, self.counting = Latest(self), Latest(self)
         self._archive, self._keys, self._first_query = archive, keys, query
-        self._prompt, self._tabs = Bar(under="panel", id="prompt"), Bar()
-        self._tab, self._counts = _ALL, {_ALL: 0}
+        self._prompt, self._tabs, self._remarks = Bar(under="panel", id="prompt"), Bar(), Bar()
+        self._tab = ALL
+        self._counts: dict[Tab, int | None] = {ALL: 0}
+        self._asked_for_mine = False
         self._status = Status()
         self._searched: str | None = None
         self._reindexed = False
@@ -83,14 +77,14 @@ class Listing(Vertical):
     def compose(self) -> ComposeResult:
         self._prompt.show(lambda width: [Line([Span(" /", "strong accent")])])
         yield Horizontal(self._prompt, self.box, id="search")
-        yield from (self._tabs, self.threads)
+        yield from (self._tabs, self._remarks, self.threads)
 
     def on_mount(self) -> None:
         self.box.set(self._first_query)
 
     def activate(self, active: bool) -> None:
         self.threads.active = active
-        self._tabs.show(partial(_draw_tabs, self._counts, self._tab, focused=active))
+        self._tabs.show(partial(list_tabs.draw, self._counts, self._tab, focused=active))
 
     def complete(self, text: str) -> str | None:
         try:
@@ -120,7 +114,8 @@ class Listing(Vertical):
         self.catch_up()
 
     def switch(self, name: str) -> None:
-        self._tab = next((tab for tab in self._counts if tab.name == name), _ALL)
+        self._tab = next((tab for tab in self._counts if tab.name == name), ALL)
+        self._asked_for_mine |= self._tab == FOR_ME
         self._search(keep=False)
 
     def step_tab(self, step: int) -> None:
@@ -139,25 +134,45 @@ class Listing(Vertical):
         work = partial(self._find, self.box.value, self._tab, self.sort)
         self.searching.submit(work, self._found, pause=_TYPING_PAUSE)
 
-    def _find(self, text: str, tab: _Tab, sort: Sort | None) -> _Found:
+    def _find(self, text: str, tab: Tab, sort: Sort | None) -> _Found:
         archive = self._archive
-        results = archive.search(text, sort=sort, strict=False)
-        by_kind, held = results.counts(), archive.kinds
-        # With threads of one kind, its tab would only repeat the first.
-        tabs = [other for other in _BY_KIND if (other.kind in held and len(held) > 1) or other == tab]
-        counts = {_ALL: len(results)} | {other: by_kind[other.kind] for other in tabs if other.kind}
-        return _Found(results.of_kinds([tab.kind]) if tab.kind else results, counts, len(archive.repos) > 1)
+        unfolded = archive.search(text, sort=sort, strict=False, nearest=True)
+        results = archive.folded(unfolded)
+        by_kind, held, repos = results.counts(), archive.kinds, len(archive.repos) > 1
+        counts: dict[Tab, int | None] = {ALL: len(results), FOR_ME: self._counts.get(FOR_ME)}
+        for other in BY_KIND:
+            # With threads of one kind, its tab would only repeat the first.
+            if other.kind and ((other.kind in held and len(held) > 1) or other == tab):
+                counts[other] = by_kind[other.kind]
+        if tab == FOR_ME:
+            mine = archive.for_me(results)
+            counts[FOR_ME] = len(mine) if archive.knows_me else None
+            return _Found(results, mine, mine, counts, repos, archive.knows_me)
+        if tab.kind:
+            return _Found(results, results.of_kinds([tab.kind]), unfolded.of_kinds([tab.kind]), counts, repos)
+        return _Found(results, results, unfolded, counts, repos)
 
     def _found(self, found: _Found) -> None:
         threads, results = self.threads, found.results
         position = results.position(threads.current.key) if threads.held and threads.current else 0
-        self.results, self._counts = results, found.counts
+        self.results, self.unfolded, self._counts = results, found.unfolded, found.counts
         threads.held = threads.held or not self._status.indexing
-        threads.empty = self._why_empty(results)
+        threads.empty = [] if results else self._why_empty(found)
         threads.show(results, threads.cursor if position is None else position, repos=found.several_repos)
+        self._remarks.show(partial(list_tabs.remarks, results, self._keys))
         self.activate(threads.active)
         self.post_message(self.Changed(self._reindexed))
         self._reindexed = False
+        small = self._status.totals is not None and self._status.totals.messages <= _COUNTED_UNASKED
+        if not self._status.indexing and (small or self._asked_for_mine):
+            self.counting.submit(partial(self._count_mine, found.everything), self._counted, pause=_COUNTING_PAUSE)
+
+    def _count_mine(self, results: Results) -> int | None:
+        return len(self._archive.for_me(results)) if self._archive.knows_me else None
+
+    def _counted(self, mine: int | None) -> None:
+        self._counts = self._counts | {FOR_ME: mine}
+        self.activate(self.threads.active)
 
     @property
     def searches_text(self) -> bool:
@@ -166,41 +181,27 @@ class Listing(Vertical):
     @property
     def problem(self) -> str | None:
         problems = self.results.query.problems if self.results is not None else ()
-        return f"Left out: {problems[0]}" if problems else None
+        return problems[0] if problems else None
 
     @property
     def wider_search(self) -> str | None:
         """The search in the text of messages that is offered when no title or person matches."""
-        return in_bodies(self.results.query) if self.results is not None and not self._counts[_ALL] else None
+        return in_bodies(self.results.query) if self.results is not None and not self._counts[ALL] else None
 
-    def _why_empty(self, results: Results) -> list[Block]:
-        key = self._keys.first
-        if self._counts[_ALL]:
+    def _why_empty(self, found: _Found) -> list[Block]:
+        key, query, hint = self._keys.first, found.results.query, found.results.hint
+        if not found.knows_me:
+            return notice("mxbrowse does not know who you are", f"{HOW_TO_SET_ME}.")
+        if found.everything and self._tab == FOR_ME:
+            return notice("Nothing needs you", "No open thread here waits for you, is approved or lacks a reply.")
+        if found.everything:
             how = f"{key('previous_tab')} and {key('next_tab')} change the tab"
             return notice(f"Nothing under {self._tab.name}", f"The other tabs have threads; {how}.")
         if self._status.indexing:
             return notice("Nothing yet", "The archive is still being indexed.")
         if self.wider_search:
-            return notice("No title or person matches", "Press enter to search the text of the messages.")
-        if results.query.terms:
-            return notice(
-                "No thread matches", f"Press {key('back')} to clear the search, or {key('help')} for its syntax."
-            )
+            return notice("No title or person matches", hint, "Press enter to search the text of the messages.")
+        if query.terms:
+            how = f"Press {key('back')} to clear the search, or {key('help')} for its syntax."
+            return notice("No thread matches", self.problem, how)
         return notice("No mail", "This archive is empty.")
-
-
-def _draw_tabs(counts: dict[_Tab, int], current: _Tab, width: int, *, focused: bool) -> list[Line]:
-    """Where room is short, names are shortened; then only the current tab keeps its count."""
-    for short, counted in ((False, True), (True, True), (True, False)):
-        labels = [
-            chrome.Tab(
-                tab.short if short else tab.name,
-                f"{number:,}" if counted or tab == current else "",
-                Target("tab", tab.name),
-            )
-            for tab, number in counts.items()
-        ]
-        if chrome.tabs_width(labels) <= width:
-            break
-    at = list(counts).index(current) if current in counts else 0
-    return chrome.tabs(labels, at, width, focused=focused)

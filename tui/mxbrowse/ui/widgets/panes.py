@@ -9,6 +9,10 @@ from mxbrowse.ui.widgets.listing import Listing
 from mxbrowse.ui.widgets.reader import Reader
 
 TWO_PANES_FROM = 110
+_LIST_SHARE = 0.44
+_NARROWEST_LIST, _WIDEST_LIST = 42, 104
+# Mail is written 72 to 80 columns wide, and the reader's margins take some more.
+_READING_WIDTH = 86
 
 
 class Panes(Horizontal):
@@ -17,6 +21,7 @@ class Panes(Horizontal):
         self.listing, self.reader = listing, reader
         self.reading = False  # whether the reader is the pane in use
         self.box: Box | None = None  # where typing goes
+        self.steady = False  # the reader was entered by the mouse, so nothing may move from under it
         self._archive = archive
 
     def on_mount(self) -> None:
@@ -36,6 +41,7 @@ class Panes(Horizontal):
         self.reader.finder.display = reader and typing
         if not reader:
             self.reader.trail.clear()
+            self.steady = False
         self.listing.activate(not reader)
         self.reader.activate(reader)
         self._place()
@@ -44,8 +50,15 @@ class Panes(Horizontal):
         self._place()
 
     def _place(self) -> None:
-        self.listing.display, self.reader.display = self.wide or not self.reading, self.wide or self.reading
-        self.listing.set_class(self.wide, "beside")
+        """While a thread is read, the list gives up as much room as mail needs."""
+        width = self.app.size.width
+        beside = min(round(width * _LIST_SHARE), _WIDEST_LIST)
+        if self.reading and not self.steady:
+            beside = min(beside, width - _READING_WIDTH)
+        both = self.wide and beside >= _NARROWEST_LIST
+        self.listing.display, self.reader.display = both or not self.reading, both or self.reading
+        self.listing.set_class(both, "beside")
+        self.listing.styles.width = beside if both else "1fr"
         self.keep_up()
 
     def keep_up(self, *, reread: bool = False) -> None:

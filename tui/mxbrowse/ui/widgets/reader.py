@@ -1,6 +1,6 @@
 """The right pane: one thread's heading, its tabs, and the way back from followed links."""
 
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -12,7 +12,8 @@ from mxbrowse.query.syntax import Query
 from mxbrowse.ui.document import Place
 from mxbrowse.ui.references import resolver
 from mxbrowse.ui.render import rows, tabs
-from mxbrowse.ui.render.page import Block, Context, notice
+from mxbrowse.ui.render.context import Context, View
+from mxbrowse.ui.render.page import Block, notice
 from mxbrowse.ui.render.tabs import Name, Page
 from mxbrowse.ui.widgets.bar import Bar
 from mxbrowse.ui.widgets.box import Box
@@ -98,9 +99,9 @@ class Reader(Vertical):
         unread = archive.unread(thread)
         # In a thread that was never opened everything is new, and saying so of each event would tell nothing.
         unread = (unread if len(unread) < thread.messages else set()) | (before.context.unread if before else set())
-        context = Context(thread, archive.is_bot, resolver(archive, thread), cache(archive.detail), frozenset(unread))
-        if before:
-            context.toggled = before.context.toggled
+        related = {other.key: found for other in thread.related if (found := archive.summary(other.key))}
+        view = before.context.view if before else View()
+        context = Context(thread, archive, resolver(archive, thread), frozenset(unread), related, view=view)
         return _laid_out(Shown(summary, context, tabs.counts(context), before.places if before else {}), tab)
 
     def _loaded(self, loaded: _Loaded | None, query: Query | None = None) -> None:
@@ -119,16 +120,28 @@ class Reader(Vertical):
 
     def _keep_place(self) -> None:
         page = self.view.page
-        if self.shown and page and page.context is self.shown.context:
+        if self.shown and isinstance(page, Page) and page.context is self.shown.context:
             self.shown.places[page.tab] = self.view.cursor, self.view.top
 
     def _land(self, context: Context, query: Query | None) -> None:
         view, blocks = self.view, self.view.document.blocks
         view.pattern = pattern_for(_value_in(query, "body"))
-        if path := _file_in(query).lower():
-            view.go_to_top((next((at for at, block in enumerate(blocks) if path in (block.file or "").lower()), 0), 0))
+        if path := _file_in(query):
+            self.go_to_file(path)
         elif not view.find(here=True) and (unread := next(filter(context.is_unread, context.thread.events), None)):
             view.go_to((next((at for at, block in enumerate(blocks) if block.stop and block.event is unread), 0), 0))
+
+    def go_to_file(self, path: str) -> None:
+        """To the file of that path, else to the first whose path holds it."""
+        files = [(at, block.file.lower()) for at, block in enumerate(self.view.document.blocks) if block.file]
+        path = path.lower().removeprefix("./")
+        found = [at for at, file in files if file == path] or [at for at, file in files if path in file]
+        self.view.go_to_top((found[0] if found else 0, 0))
+
+    def compare(self, old: int, new: int) -> None:
+        if self.shown:
+            self.shown.context.view.compared = old, new
+            self.switch("versions")
 
     def on_failed(self, message: Failed) -> None:
         self.shown = None
@@ -158,7 +171,10 @@ class Reader(Vertical):
 def _laid_out(shown: Shown, tab: Name) -> _Loaded:
     """This runs off the app's thread, since a page may ask git, and the parser and the lexers load as it is drawn."""
     page = Page(shown.context, tab)
-    blocks = page.blocks()
+    try:
+        blocks = page.blocks()
+    except KeyError:  # indexing has just joined another version to a thread
+        blocks = notice("The archive is changing", "This tab will be there in a moment.")
     for block in blocks[:_WARMED_BLOCKS]:
         block.draw(76)
     return _Loaded(shown, page, blocks)

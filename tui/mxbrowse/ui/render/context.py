@@ -1,0 +1,86 @@
+"""What drawing a thread depends on, besides the thread."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from mxbrowse.changes import files, versions
+from mxbrowse.changes.source import Source
+from mxbrowse.model import Commit, Event, Summary, Thread
+from mxbrowse.threads import turns
+from mxbrowse.ui.render.lines import Target
+from mxbrowse.ui.render.page import Resolve
+
+if TYPE_CHECKING:
+    from mxbrowse.changes.compare import Comparison
+
+
+class Answers(Source, Protocol):
+    """An `Archive` is one."""
+
+    def is_bot(self, name: str | None) -> bool: ...
+
+
+@dataclass
+class View:
+    """What the user has made of a thread's pages. It lasts while the thread is read again."""
+
+    toggled: set[Hashable] = field(default_factory=set)
+    compared: tuple[int, int] | None = None  # the positions of two versions
+
+
+@dataclass
+class Context:
+    """It remembers the archive's answers, because a page is made again whenever a fold opens."""
+
+    thread: Thread
+    archive: Answers
+    resolve: Resolve = lambda reference: None
+    unread: frozenset[int] = frozenset()  # indexes into `thread.mails`
+    related: Mapping[str, Summary] = field(default_factory=dict)
+    fill: Target | None = None  # the offer to fetch what is cut, if that can be done
+    view: View = field(default_factory=View)
+
+    def __post_init__(self) -> None:
+        self._details: dict[Commit, Commit] = {}
+        self._comparisons: dict[tuple[int, int], Comparison] = {}
+        self._postings: dict[str, Context] = {}
+
+    def folded(self, key: Hashable, *, at_first: bool) -> bool:
+        return at_first != (key in self.view.toggled)
+
+    def is_unread(self, event: Event) -> bool:
+        return not self.unread.isdisjoint(event.mails)
+
+    def detail(self, commit: Commit) -> Commit:
+        if commit not in self._details:
+            self._details[commit] = self.archive.detail(commit)
+        return self._details[commit]
+
+    @cached_property
+    def unanswered(self) -> set[int]:
+        return turns.unanswered(self.thread)
+
+    @cached_property
+    def files(self) -> list[files.ChangedFile]:
+        return files.by_file(self.thread, self.archive)
+
+    @cached_property
+    def versions(self) -> list[versions.Version]:
+        return versions.versions(self.thread, self.archive)
+
+    def comparison(self, old: int, new: int) -> "Comparison":
+        from mxbrowse.changes.compare import compare
+
+        if (old, new) not in self._comparisons:
+            self._comparisons[old, new] = compare(self.versions[old], self.versions[new], self.archive)
+        return self._comparisons[old, new]
+
+    def of_posting(self, key: str | None) -> "Context":
+        """For drawing the comments of another version, which may be another thread."""
+        if key is None or key == self.thread.key:
+            return self
+        if key not in self._postings:
+            self._postings[key] = Context(self.archive.thread(key), self.archive, self.resolve, view=self.view)
+        return self._postings[key]
