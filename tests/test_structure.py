@@ -32,10 +32,12 @@ def test_printing_loads_nothing_that_only_the_screen_needs():
     assert not {"textual", "pygments", "markdown_it"} & set(loaded.splitlines()[-1].split())
 
 
+def _cell(labels):
+    return " ".join(f"`{label}`" for label in labels).replace("|", "\\|")
+
+
 def test_the_key_table_in_the_docs_is_the_list_of_bindings():
-    rows = [
-        f"| {' '.join(f'`{label}`' for label in keymap.labels(key))} | {key.help} | `{key.id}` |" for key in keymap.KEYS
-    ]
+    rows = [f"| {_cell(keymap.labels(key))} | {key.help} | `{key.id}` |" for key in keymap.KEYS]
     table = "\n".join(rows)
     assert table in (ROOT / "docs" / "keys.md").read_text(encoding="utf-8"), f"docs/keys.md needs this table:\n{table}"
 

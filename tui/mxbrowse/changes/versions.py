@@ -19,6 +19,7 @@ class Tag(NamedTuple):
     name: str  # "Reviewed-by", "Approved", "Code-Review+2"
     person: str
     share: str = ""  # "2/3", where only some of the patches have it
+    against: bool = False  # it asks for changes
 
     def __str__(self) -> str:
         by = ":" if self.name in _REVIEW_TAGS else " by"
@@ -116,7 +117,11 @@ def _verdicts(events: Sequence[Event]) -> list[Tag]:
     """Each person's last word under each label."""
     last = {(e.author or "unknown", e.verdict.label): e.verdict for e in events if e.verdict and _judges(e)}
     return [
-        Tag(f"{label}{verdict.score:+}" if label and verdict.score else _STANCES[verdict.stance], person)
+        Tag(
+            f"{label}{verdict.score:+}" if label and verdict.score else _STANCES[verdict.stance],
+            person,
+            against=verdict.stance == "request_changes",
+        )
         for (person, label), verdict in last.items()
         if (label and verdict.score) or (verdict.stance in _STANCES and label not in _REVIEW_TAGS)
     ]

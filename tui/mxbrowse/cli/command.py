@@ -86,4 +86,5 @@ def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
     with closing(Live(archive, follow=args.follow, filling=args.query if args.fill else None)) as live:
         from mxbrowse.ui.app import browse
 
-        browse(live, settings, one_line(", ".join(map(archive.mirrors.name, archive.mirrors.paths))), args.query)
+        title = one_line(", ".join(map(archive.mirrors.name, archive.mirrors.paths)))
+        browse(live, settings, title, args.query, args.sort)

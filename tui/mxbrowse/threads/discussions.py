@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mxbrowse.model import Event, Thread
+from mxbrowse.model import Event
 from mxbrowse.model.notes import HUNK_TAIL
 from mxbrowse.snippets import matching
 
@@ -82,9 +82,3 @@ def by_file(events: Sequence[Event]) -> dict[str | None, list[list[Event]]]:
 def fullest(comments: Sequence[Event]) -> Event:
     """The comment that shows most of its discussion's hunk."""
     return max(comments, key=lambda event: (not event.snippet, len(event.hunk or "")))
-
-
-def awaits_author(thread: Thread, comments: Sequence[Event]) -> bool:
-    """Whether a discussion ends on someone other than the thread's author. With no known author, nobody can say."""
-    last = next((event for event in reversed(comments) if not event.removed), None)
-    return thread.author is not None and last is not None and last.author != thread.author
