@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from mxbrowse.base.errors import QueryError
 from mxbrowse.base.text import one_line
 from mxbrowse.index.reader import KINDS, Index
-from mxbrowse.index.tables import links
+from mxbrowse.index.tables import links, versions
 from mxbrowse.model import Commit, State
 
 if TYPE_CHECKING:
     from mxbrowse.git.clone import Clone
+
+# A line's history is followed back to this long before the first mail. No thread holds an older commit.
+_BEFORE = 365 * 24 * 60 * 60
 
 
 class Landed(NamedTuple):
@@ -48,7 +51,9 @@ class Landed(NamedTuple):
                 if commit.role == "landed" or commit.patch_id:
                     threads[commit.sha].append(id)
         found = []
-        for sha in clone.line_history(path, line):
+        first = versions.first_mail(index)
+        since = None if first is None else min([first, *self.merged_at.values()]) - _BEFORE
+        for sha in clone.line_history(path, line, since):
             # A commit's own mail comes after the review that it came from.
             by_mail = sorted(links.with_commit(index, sha), key=lambda id: (KINDS[index.kinds[id]] == "commit", id))
             found += [*threads[sha], *by_mail]

@@ -57,13 +57,14 @@ def _link(histories: Mapping[Clone, History], index: Index) -> Outcome:
     postings, families = versions.postings(index), versions.families(index)
     matcher = matching.Matcher(postings, families)
     # A pull request's commit may be older than all of its mail that the archive holds.
-    since = None if versions.holds_reviews(index) else matching.earliest(postings.values())
+    reviews = versions.holds_reviews(index)
+    since = None if reviews else matching.earliest(postings.values())
     commits: dict[int, list[Commit]] = defaultdict(list)
     matches: list[matching.Match] = []
     times: dict[str | None, int] = {}
     warnings = []
     for clone, history in histories.items():
-        logged, branch = history.logged(since), clone.branch
+        logged, branch = history.logged(since) if reviews or postings else [], clone.branch
         own = matcher.match(logged, history.hashed)
         found = [*_claimed(clone, logged, index), *[(match.thread, _commit(match)) for match in own]]
         changes = history.hashed(commit.sha for _, commit in found if commit.sha)

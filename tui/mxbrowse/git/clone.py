@@ -49,7 +49,7 @@ class Clone:
             raise ArchiveError(f"{self.folder}: no such folder")
         self.git_folder = self._git("rev-parse", "--absolute-git-dir").strip()
         self.common_folder = os.path.join(self.folder, self._git("rev-parse", "--git-common-dir").strip())
-        self._lines: dict[tuple[str, str, int], list[str]] = {}
+        self._lines: dict[tuple[object, ...], list[str]] = {}
 
     def _git(self, *arguments: str, given: Sequence[str] = (), check: bool = True) -> str:
         printed = git.run(self.folder, *arguments, given="\n".join(given).encode(), check=check)
@@ -74,8 +74,8 @@ class Clone:
 
     def shas(self, since: int | None) -> list[str]:
         """The history of HEAD, oldest first. Other branches hold backports, and work that may yet be dropped."""
-        head, limit = self._head(), [f"--max-age={since}"] if since and since > 0 else []
-        return self._git("rev-list", "--reverse", *limit, head, "--").split() if head else []
+        head = self._head()
+        return self._git("rev-list", "--reverse", *_from(since), head, "--").split() if head else []
 
     def entries(self, shas: Sequence[str]) -> Iterator[Entry]:
         log = self._git(*git.LOG, *_GIVEN, "--format=%H%n%P%n%at%n%ct%n%an%n%ae%n%B%x00", given=shas) if shas else ""
@@ -116,19 +116,19 @@ class Clone:
     def has_file(self, path: str) -> bool:
         return "\0" not in path and self._git("cat-file", "-t", f"HEAD:{path}", check=False).strip() == "blob"
 
-    def line_history(self, path: str, line: int) -> list[str]:
+    def line_history(self, path: str, line: int, since: int | None) -> list[str]:
         """The commits that changed a line of a file in HEAD, the last first, with the merges that brought them in."""
-        if (known := self._lines.get((head := self._head(), path, line))) is not None:
+        if (known := self._lines.get((head := self._head(), path, line, since))) is not None:
             return known
         text = self._git("cat-file", "blob", f"{head}:{path}")
         if not 1 <= line <= (length := text.count("\n") + (text[-1:] not in ("", "\n"))):
             raise QueryError(f"blame: {one_line(path)} has {count(length, 'line')}, so there is no line {line}")
         blamed = self._git("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path).split()[0]
-        log = (*git.LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", head)
+        log = (*git.LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", *_from(since), head)
         # Should a clone lack an old version of the file, what git found before it stopped still holds.
         logs = self._git(*log, check=False) + self._git(*log, "--first-parent", check=False)
         dated = sorted(_DATED.findall(logs), key=lambda commit: -int(commit[0]))
-        found = self._lines[head, path, line] = list(dict.fromkeys([blamed, *(sha for _, sha in dated)]))
+        found = self._lines[head, path, line, since] = list(dict.fromkeys([blamed, *(sha for _, sha in dated)]))
         return found
 
     def detail(self, commit: Commit) -> Commit | None:
@@ -154,6 +154,10 @@ class Clone:
             files=diffs.changes(diff or ""),
             truncated=False,
         )
+
+
+def _from(since: int | None) -> list[str]:
+    return [f"--max-age={since}"] if since and since > 0 else []
 
 
 def _diff(printed: str) -> str | None:

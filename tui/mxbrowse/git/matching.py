@@ -69,6 +69,7 @@ class Matcher:
             for name in (f"{claims.PREFIX}{patch.message_id}", patch.patch_id, patch.sha and patch.sha[:7], *by_author):
                 self._named[name].append(at)
         self._named.pop(None, None)
+        self._known = {known for _, _, patch in self._sent for known in (patch.title, patch.authored)}
 
     def match(self, history: Sequence[Logged], hashed: Callable[[Iterable[str]], Mapping[str, Hashed]]) -> list[Match]:
         """Each patch gets one commit and each commit one patch, the best-founded pair first."""
@@ -110,6 +111,9 @@ class Matcher:
         return [commit.sha for commit in (*likely, *strangers[:_MOST_STRANGERS])]
 
     def _candidates(self, commit: Logged, change: Hashed | None) -> set[int]:
+        late = commit.committed > self._sent[-1].time + _SOON
+        if late and not (change or commit.claims or commit.title in self._known or commit.authored in self._known):
+            return set()  # as most of a long history does
         people = person(commit.author, commit.address)
         names: list[object] = [claim.name for claim in commit.claims]
         names += [(name, known) for name in people for known in (commit.title, commit.authored)]

@@ -20,7 +20,8 @@ _BEFORE = pattern(
 _AFTER = pattern(
     r"\s*(?:$|[^\w\s]|(?:up\s|out\s)?(?:to|into|in|onto|for|as|with|after|thanks?|thx|cheers|now|already|upstream|up$"
     r"|this|these|it|them|both|all|everything|patch(?:es|set)?|series|v?\d+"
-    r"|(?:the\s|your\s)?(?:\w+\s){0,2}(?:patch(?:es|set)?|series|set|fix|rest|commits?)|the\s(?:first|last))\b)"
+    r"|(?!an?\s|another\s|some\s)(?:[\w']+\s){0,3}(?:patch(?:es|set)?|series|set|fix|rest|commits?)"
+    r"|(?:the\s)?(?:first|last))\b)"
 )
 _UNREAL = pattern(
     r"\b(?:if|once|when|after|before|until|unless|whether|thought|hope|assum\w+|suppose|should|would|could|must|needs?"
@@ -33,7 +34,7 @@ _OWN_COPY = pattern(
     r"|\b(?:into|with)\s(?:patch\s\d|the\s(?:previous|next|other)\s(?:patch|one)|one\spatch)|^\s*back\b"
     r"|\b(?:in|for|into)\s(?:the\snext\sversion|v\d{1,2}\b(?!\.))"
 )
-# People also apply a patch to try it.
+# People also apply a patch, or pull a branch, to try it.
 _TRIED = pattern(
     r"\b(?:tested|tried|to\s(?:test|try)|test\s(?:box|machine|system|rig|tree)|fail(?:s|ed)|crash\w*|hangs?|panics?"
     r"|works|boots|breaks|cleanly|on\stop|still|and\s(?:it|the|ran|now|got|i\s(?:see|get))|but\s(?:it|the|i\s(?:see|get)))\b"
@@ -104,7 +105,7 @@ def _statement(text: str, verb: re.Match[str]) -> str | None:
     if earlier and not _leads_up_to_a_notice(before, clause):
         return None
     tried = _TRIED.search(after if "thank" in after + before else following.partition("\n\n")[0])
-    return None if verb[0] == "applied" and tried else f"{before}{verb[0]}{after}"
+    return None if verb[0] in ("applied", "pulled") and tried else f"{before}{verb[0]}{after}"
 
 
 def _leads_up_to_a_notice(before: str, clause: str) -> bool:

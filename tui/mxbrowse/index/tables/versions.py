@@ -88,6 +88,12 @@ def holds_reviews(index: Index) -> bool:
     return bool(index.rows("SELECT 1 FROM threads WHERE kind IN ('pr', 'issue', 'discussion') LIMIT 1"))
 
 
+def first_mail(index: Index) -> int | None:
+    """When the archive begins, in seconds; None if a thread is undated."""
+    first, undated = index.rows("SELECT min(created), count(*) - count(created) FROM threads")[0]
+    return None if undated else first
+
+
 def announced(index: Index) -> set[int]:
     return set(index.ids("SELECT thread AS id FROM announced"))
 
