@@ -1,20 +1,12 @@
 """`--git`: commits from a local clone."""
 
-import shutil
-import subprocess
-
 import pytest
+from repository import git, needs_git
 from running import run
 
 from mail import closed, mbox, opened, pushed
 
-pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Ada Quill", "-c", "user.email=ada@example.org"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=folder, capture_output=True, text=True, check=True)
-    return done.stdout.strip()
+pytestmark = needs_git
 
 
 def commit(folder, message):

@@ -47,15 +47,16 @@ def _as_sent(commit: Commit, raw: bytes) -> SentPatch:
     assert commit.diff
     pieces = list(_pieces(raw))
     for body, diff in pieces:
-        if body.diff == commit.diff:
+        if _outline(body.diff) == _outline(commit.diff):
             # `git format-patch --attach` leaves the commit message in the mail.
-            return SentPatch(commit, (body if body.message or body.headers else _own(commit, pieces)).message, diff)
+            in_mail = not (body.message or body.headers) and (commit.message or commit.trailers)
+            return SentPatch(commit, pieces[0][0].message if in_mail else body.message, diff)
     return SentPatch(commit, f"{commit.message}\n\n".lstrip() + "\n".join(commit.trailers), commit.diff.encode())
 
 
-def _own(commit: Commit, pieces: Sequence[tuple[bodies.Body, bytes]]) -> bodies.Body:
-    text = pieces[0][0]
-    return text if commit.message or commit.trailers else text._replace(message="")
+def _outline(diff: str) -> bytes:
+    """What stays the same in whichever charset a diff is read."""
+    return diff.encode("ascii", "ignore").rstrip()
 
 
 def _pieces(raw: bytes) -> Iterator[tuple[bodies.Body, bytes]]:

@@ -123,12 +123,14 @@ class Clone:
         text = self._git("cat-file", "blob", f"{head}:{path}")
         if not 1 <= line <= (length := text.count("\n") + (text[-1:] not in ("", "\n"))):
             raise QueryError(f"blame: {one_line(path)} has {count(length, 'line')}, so there is no line {line}")
-        blamed = self._git("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path).split()[0]
-        log = (*git.LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", *_from(since), head)
+        top = ("-C", self._git("rev-parse", "--show-cdup").strip())
+        blame = (*top, "blame", "--porcelain", "--no-textconv", f"-L{line},{line}", head, "--", path)
+        log = (*top, *git.LOG, "--format=%x00%ct %H", "--no-patch", f"-L{line},{line}:{path}", *_from(since), head)
         # Should a clone lack an old version of the file, what git found before it stopped still holds.
+        blamed = self._git(*blame, check=False).split()[:1]
         logs = self._git(*log, check=False) + self._git(*log, "--first-parent", check=False)
         dated = sorted(_DATED.findall(logs), key=lambda commit: -int(commit[0]))
-        found = self._lines[head, path, line, since] = list(dict.fromkeys([blamed, *(sha for _, sha in dated)]))
+        found = self._lines[head, path, line, since] = list(dict.fromkeys([*blamed, *(sha for _, sha in dated)]))
         return found
 
     def detail(self, commit: Commit) -> Commit | None:

@@ -91,7 +91,7 @@ class Matcher:
             if (thread, commit.sha) not in linked:
                 linked.add((thread, commit.sha))
                 found.append(Match(thread, patch, commit, "exact", "its message links to the mail", landed=False))
-        return found
+        return sorted(found, key=lambda match: (not match.landed, match.patch.part is None, match.patch.part))
 
     def _pulled(self, history: Sequence[Logged]) -> Iterator[Match]:
         for commit in history:

@@ -145,7 +145,7 @@ def paths(diff: str | None) -> tuple[str, ...]:
 
 
 def patch_id(diff: str) -> str:
-    """What `git patch-id --stable` gives for a diff of text: the same change has it at any offset and in any order."""
+    """What `git patch-id --stable` gives for a diff of plain UTF-8. Offsets and the order of files do not count."""
     total, pending = 0, ""
     for _, header, hunks in sections(diff):
         if not hunks and (blobs := _BLOBS.search(header)) and "inary " in header:

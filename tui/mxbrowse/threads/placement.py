@@ -7,13 +7,13 @@ from datetime import timedelta
 from itertools import pairwise
 
 from mxbrowse.base.text import short_hash
-from mxbrowse.model.notes import SERIES_SPREAD, Note, Trust, is_untagged_cover
+from mxbrowse.model.notes import SERIES_SPREAD, Note, Series, Trust, is_untagged_cover
 from mxbrowse.threads.duplicates import age
 
 # A message, by its id and digest; or one that is missing, by the id that others cite.
 Node = tuple[str, int | None]
 _LATEST_REPLY = timedelta(days=60)
-# Of one sender's patches with no reply headers, this many on either side in time are looked at.
+# Of the patches that may be in one series, this many on either side in time are looked at.
 _NEIGHBOURS = 30
 
 
@@ -49,6 +49,7 @@ class _Graph:
         self._opened: dict[str, list[Note]] = defaultdict(list)  # mail that is no reply, by its subject
         self._siblings: dict[tuple[str, str | None], list[Note]] = defaultdict(list)  # patches, by parent and label
         self._sibling_homes: dict[Node, str] = {}
+        self._titles_under: dict[tuple[str, Series | None], str] = {}  # of each part, by the mail that it answers
         self._versions_under: set[tuple[str, int]] = set()  # each mail, with the versions of the patches under it
         for note in sorted(notes, key=age):
             if self._notes.setdefault((note.id, note.digest), note) is not note:
@@ -63,6 +64,7 @@ class _Graph:
                 if note.parents and (series := note.reading.series) and series.part:
                     self._cite(note, note.parents[:1])
                     self._siblings[note.parents[0], note.reading.label].append(note)
+                    self._titles_under.setdefault((note.parents[0], series), note.reading.title)
                     self._versions_under.add((note.parents[0], series.version))
                 for child, parent in pairwise(note.parents):
                     self._implied.setdefault(child, parent)
@@ -122,11 +124,22 @@ class _Graph:
         """A patch joins earlier parts of its own series only, so a new version sent as a reply is a new thread."""
         if not _is_later_part(note):
             return self._own_key(note)
-        for id in note.parents:
-            for other in self._named.get(id, ()):
-                if _precedes(other, note) or is_untagged_cover(other, note) or self._is_misnumbered_cover(other, note):
-                    return _node(other)
-        return self._among_siblings(note) if note.parents else self._by_time(note)
+        if not note.parents:
+            return self._by_time(note)
+        for other in self._named.get(note.parents[0], ()):
+            if _precedes(other, note) or is_untagged_cover(other, note) or self._is_misnumbered_cover(other, note):
+                return _node(other)
+        for other in (other for id in note.parents[1:] for other in self._named.get(id, ())):
+            if is_untagged_cover(other, note) or (_precedes(other, note) and not self._is_other_work(note, other)):
+                siblings = reversed(_around(self._siblings[note.parents[0], note.reading.label], note))
+                return _node(
+                    next((one for one in siblings if _precedes(one, note) and _sent_together(one, note)), other)
+                )
+        return self._among_siblings(note)
+
+    def _is_other_work(self, note: Note, start: Note) -> bool:
+        """A new series may be sent deep in the discussion of an old one, and happen to be as long."""
+        return self._titles_under.get((start.id, note.reading.series), note.reading.title) != note.reading.title
 
     def _is_misnumbered_cover(self, cover: Note, note: Note) -> bool:
         """A cover letter is written by hand, and may state another version than the patches sent under it do."""
@@ -138,33 +151,27 @@ class _Graph:
     def _among_siblings(self, note: Note) -> Node | str:
         """Parts that answer one mail, which is not their cover letter or is missing, are a series until one repeats."""
         anchor, label = note.parents[0], note.reading.label
-        homes: dict[object, tuple[str, dict[int, str]]] = {}
-        for sibling in self._siblings.pop((anchor, label), ()):
+        homes: dict[int, tuple[str, dict[int, str]]] = {}  # by the length of a series, with the id of each part
+        for sibling in () if _node(note) in self._sibling_homes else self._siblings[anchor, label]:
             series = sibling.reading.series
             assert series
-            sender = sibling.address, series.total
-            if sender not in homes or homes[sender][1].get(series.part, sibling.id) != sibling.id:
+            if series.total not in homes or homes[series.total][1].get(series.part, sibling.id) != sibling.id:
                 first = _key(f"{anchor}:{label}" if anchor in self._named else anchor)
-                homes[sender] = self._own_key(sibling) if homes else first, {}
-            self._sibling_homes[_node(sibling)], parts = homes[sender]
+                homes[series.total] = self._own_key(sibling) if homes else first, {}
+            self._sibling_homes[_node(sibling)], parts = homes[series.total]
             parts[series.part] = sibling.id
         return self._sibling_homes[_node(note)]
 
     def _by_time(self, note: Note) -> Node | str:
         """With no reply headers a part joins the nearest earlier one, unless a rival is nearer to it or answers it."""
-        near = [other for name in note.reading.follows for other in self._around(name, note) if other.id != note.id]
-        near = [other for other in near if _sent_together(other, note)]
+        near = [other for name in note.reading.follows for other in _around(self._named.get(name, []), note)]
+        near = [other for other in near if other.id != note.id and _sent_together(other, note)]
         earlier = min((other for other in near if _precedes(other, note)), key=lambda o: _gap(o, note), default=None)
         if earlier is None:
             return self._own_key(note)
         rivals = [other for other in near if other.reading.series == note.reading.series]
         taken = any(earlier.id in rival.parents or _gap(rival, earlier) < _gap(note, earlier) for rival in rivals)
         return self._own_key(note) if taken else _node(earlier)
-
-    def _around(self, name: str, note: Note) -> list[Note]:
-        notes = self._named.get(name, [])
-        at = bisect_left(notes, age(note), key=age)
-        return notes[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
 
     def _by_subject(self, reply: Note) -> Node | str:
         """A reply whose mailer dropped the reply headers answers the last mail that was sent with its subject."""
@@ -184,6 +191,12 @@ def _key(id: str) -> str:
 
 def _node(note: Note) -> Node:
     return note.id, note.digest
+
+
+def _around(notes: list[Note], note: Note) -> list[Note]:
+    """Of notes that are oldest first, those nearest in time to one."""
+    at = bisect_left(notes, age(note), key=age)
+    return notes[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
 
 
 def _gap(one: Note, other: Note) -> tuple[timedelta, str, int]:

@@ -7,7 +7,7 @@ from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
 from mxbrowse.model import diffs
 
-_SCISSORS = pattern(r"\n[ -]{0,80}-[ -]{0,80}(?:>8|8<|>%|%<)[ ><8%-]{0,160}(?:cut here[ ><8%-]{0,80})?\n", re.I)
+_SCISSORS = pattern(r"\n(?=.{0,6}-)[ -]*+(?:>8|8<|>%|%<)[ ><8%-]*+(?:cut here[ ><8%-]*+)?\n", re.I)
 _SEPARATOR = pattern(r"\n>?From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001\n")
 _HEADER = pattern(
     r"(From|Subject|Date|Message-I[Dd]|In-Reply-To|References|To|Cc|MIME-Version|Content-[\w-]+): "
@@ -29,7 +29,7 @@ class Body(NamedTuple):
     headers: dict[str, str]  # by lower-case name. They outrank those of the mail
     message: str
     notes: str  # between `---` and the diff
-    diff: str
+    diff: str  # without its last line end
     after: str
 
 
@@ -43,7 +43,7 @@ def split(text: str) -> Body:
     headers, above = _headers(above.lstrip("\n"))
     message, _, notes = f"\n{above}\n".partition("\n---\n")
     end = diffs.find_end(rest) if rest else 0
-    return Body(trim(intro), headers, trim(message), notes, rest[:end].rstrip("\n"), rest[end:])
+    return Body(trim(intro), headers, trim(message), notes, rest[:end], rest[end:])
 
 
 def _headers(text: str) -> tuple[dict[str, str], str]:

@@ -9,8 +9,10 @@ from mxbrowse.dialects.patches.facts import Posting, total
 from mxbrowse.model import diffs
 
 _DAY = 24 * 60 * 60
-# Within this time a title that is used again means the same work, and a new version is looked for by its diff.
+# A higher version comes within this time, unless more than its title shows what it continues.
 _RECENT = 60 * _DAY
+# A title that is used again within this time, for the same file, is a correction whatever its diff.
+_CORRECTION = 3 * _DAY
 # From this length on, two people are unlikely to choose the same title for different work.
 _UNIQUE_TITLE = 30
 _ALIKE = 0.3
@@ -136,10 +138,10 @@ def _has_titles_of(work: _Work, other: _Work) -> bool:
         if 2 * len(shared) <= (min(sizes) if newer else max(sizes)):
             return False
     if newer:
-        return touches or _is_recent(work, other)
-    if theirs.merged and not theirs.queued:
+        return touches or _is_within(_RECENT, work, other)
+    if (theirs.merged and not theirs.queued) or ours.target == "pull":
         return False
-    return _likeness(work, other) >= _ALIKE or (touches and _is_recent(work, other))
+    return _likeness(work, other) >= _ALIKE or (touches and _is_within(_CORRECTION, work, other))
 
 
 def _may_follow(work: _Work, other: _Work) -> bool:
@@ -150,7 +152,11 @@ def _may_follow(work: _Work, other: _Work) -> bool:
 def _is_rewrite(work: _Work, other: _Work) -> bool:
     """Whether a posting is the next version of one with other titles."""
     ours, theirs = work.posting, other.posting
-    if work.paths.isdisjoint(other.paths) or (theirs.merged and not theirs.queued) or not _is_recent(work, other):
+    if (
+        work.paths.isdisjoint(other.paths)
+        or (theirs.merged and not theirs.queued)
+        or not _is_within(_RECENT, work, other)
+    ):
         return False
     words, other_words = set(ours.title.split()), set(theirs.title.split())
     similar = 2 * len(words & other_words) >= len(words | other_words)
@@ -162,5 +168,5 @@ def _likeness(work: _Work, other: _Work) -> float:
     return diffs.likeness(work.sketch, other.sketch)
 
 
-def _is_recent(work: _Work, other: _Work) -> bool:
-    return (work.posting.sent or 0) - (other.posting.sent or 0) <= _RECENT
+def _is_within(seconds: int, work: _Work, other: _Work) -> bool:
+    return (work.posting.sent or 0) - (other.posting.sent or 0) <= seconds

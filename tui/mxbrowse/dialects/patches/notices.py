@@ -40,6 +40,7 @@ _TRIED = pattern(
     r"|works|boots|breaks|cleanly|on\stop|still|and\s(?:it|the|ran|now|got|i\s(?:see|get))|but\s(?:it|the|i\s(?:see|get)))\b"
     r"|(?<!thanks\s)\bfor\stesting"
 )
+_SPECIFIC = pattern(r"\b(?:to|for|into|patch\w*|series)\b")
 _ADDED = "I've just added the patch titled"
 _HASH = r"([0-9a-f]{7,40})\b"
 _LINK = rf"(https?://\S{{1,200}}?(?:/c/|/commits?/|[?&;](?:id|h)=){_HASH})"
@@ -67,6 +68,7 @@ class Notice(NamedTuple):
     sentence: str
     queued: bool  # it may yet be dropped or replaced
     rows: list[Row]
+    bare: bool = False  # an author says as much of a suggestion that they took: "Applied, thanks."
 
 
 def read(own: str) -> Notice | None:
@@ -82,7 +84,8 @@ def read(own: str) -> Notice | None:
     if not rows and (named := _NAMED.match(own, verb.end())):
         said, url, linked, logged = named.groups()
         rows = [Row(None, None, said or linked or logged, url)]
-    return Notice(sentence, verb[0] == "queued" and not rows, rows)
+    bare = verb[0] == "applied" and not rows and not _SPECIFIC.search(sentence)
+    return Notice(sentence, verb[0] == "queued" and not rows, rows, bare)
 
 
 def opens(said: str) -> bool:

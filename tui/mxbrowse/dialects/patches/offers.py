@@ -1,9 +1,11 @@
 """Sorts the patches of one thread into versions: the posting, and what was later sent in its place."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
+from mxbrowse.dialects.patches.facts import plain_title
 from mxbrowse.model import Commit
 from mxbrowse.model.notes import Note
 
@@ -15,7 +17,11 @@ class Version:
         self.patches = patches  # by part
         self.sent: set[int] = set()  # the parts that are its own, and not carried over
 
-    @property
+    @cached_property
+    def by_title(self) -> dict[str, Commit]:
+        return {plain_title(commit.subject): commit for commit in self.patches.values()}
+
+    @cached_property
     def total(self) -> int:
         return max((commit.part[1] for commit in self.patches.values() if commit.part), default=1)
 

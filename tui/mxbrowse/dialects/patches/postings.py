@@ -216,7 +216,7 @@ def _commit(message: Message, title: str, body: Body, part: tuple[int, int] | No
         commits.commit(None, f"{title or '(no subject)'}\n{body.message}", None),
         author=name or address,
         role="proposed",
-        diff=body.diff or None,
+        diff=body.diff.rstrip("\n") or None,
         files=diffs.changes(body.diff) if body.diff else None,
         part=part,
         address=address,

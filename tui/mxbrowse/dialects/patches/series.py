@@ -97,7 +97,8 @@ class _Series:
         if "y:" in own:
             self._collect_tags(own, answered)
         landed: tuple[Commit, ...] = ()
-        if notice := notices.read(own):
+        notice = notices.read(own)
+        if notice and not (notice.bare and any(commit.author == event.author for commit in answered)):
             landed = self._landed(notice, event, answered)
             if self._completes(notice, note, answered):
                 action = QUEUED if notice.queued else "applied it"
@@ -150,9 +151,9 @@ class _Series:
         """A notice may number its rows by what was applied, so the title counts first."""
         if row.title is None:
             return answered[0] if len(answered) == 1 else None
-        patches, title = self._version.patches if self._version else {}, plain_title(row.title)
-        titled = (commit for commit in patches.values() if plain_title(commit.subject) == title)
-        return next(titled, patches.get(row.part or 1))
+        if self._version is None:
+            return None
+        return self._version.by_title.get(plain_title(row.title)) or self._version.patches.get(row.part or 1)
 
     def _landed(self, notice: notices.Notice, event: Event, answered: Sequence[Commit]) -> tuple[Commit, ...]:
         found = []

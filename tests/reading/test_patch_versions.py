@@ -1,0 +1,136 @@
+"""Which postings are versions of one series, and how lists show them."""
+
+import pytest
+
+from mail import mail, mbox
+from patching import BEN, change, posting, reply, series
+
+DAY = 24 * 60
+LONG = "move the constants into a header of their own"
+THREE = [*series(), *series(2, line="limit = 30", at=DAY), *series(3, line="limit = 40", at=2 * DAY)]
+
+
+def states(threads):
+    return [(thread.label, thread.state, thread.superseded) for thread in threads]
+
+
+def test_a_replaced_posting_is_superseded_and_closed(archive_of):
+    archive = archive_of(*THREE)
+    expected = [("v3", "open", False), ("v2", "closed", True), ("v1", "closed", True)]
+    assert states(archive.search()) == states(archive.threads()) == expected
+
+
+def test_a_posting_is_superseded_when_the_next_arrives_and_open_again_when_that_goes(write, open_archive):
+    path = write(mbox(*series()))
+    archive = open_archive(path)
+    for mails, state in ((THREE[:6], "closed"), (THREE[:3], "open")):
+        path.write_text(mbox(*mails))
+        archive.update()
+        assert archive.search()[-1].state == state
+
+
+@pytest.mark.parametrize(("notice", "first"), [("Applied.", ("merged", False)), ("Queued.", ("closed", True))])
+def test_one_that_landed_is_not_superseded(threads_of, notice, first):
+    assert states(threads_of(*THREE[:6], reply(notice, "v1@x", subject="Pool work")))[1][1:] == first
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [posting("PATCH v2", "pool: shut what is idle", at=DAY)],
+        series(2, ("log: say so", "pool: close"), line="other = 1234", at=DAY),
+        [posting("PATCH RESEND", at=100 * DAY)],
+        [posting(diff=change(line="limit = 200"), at=5)],
+    ],
+    ids=["retitled", "grown", "resent", "corrected"],
+)
+def test_what_continues_a_posting(threads_of, later):
+    assert [thread.superseded for thread in threads_of(posting(), *later)] == [False, True]
+
+
+def test_the_change_id_joins_versions_with_nothing_else_in_common(threads_of):
+    first, second = (
+        posting(title=name, diff=f"{change(name)}\n\n---\nchange-id: 20240304-pool-1a2b", at=at)
+        for at, name in enumerate("ab")
+    )
+    assert [thread.superseded for thread in threads_of(first, second)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"title": f"net: {LONG}", "diff": change("net.py")},
+        {"sender": BEN},
+        {"tag": "PATCH 6.1.y"},
+        {"tag": "PATCH stable v2"},
+        {"tag": "PATCH kirkstone", "message": f"Why.\n\n(cherry picked from commit {'a' * 40})"},
+        {"tag": "PULL 1/1"},
+        {"tag": "PATCH v2", "title": "log: rotate", "diff": change("log.py")},
+        {"title": "pool: log it", "reply_to": "p@x", "diff": change(line="log(limit)")},
+        {"diff": change(line="something = 'else'"), "at": 30 * DAY},
+    ],
+    ids=["summary", "sender", "branch", "stable", "picked", "pull", "other v2", "follow-up", "title used again"],
+)
+def test_what_is_other_work(threads_of, later):
+    first = posting(title=f"pool: {LONG}", id="p@x")
+    threads = threads_of(first, posting(**{"title": f"pool: {LONG}", "at": DAY} | later))
+    assert [(thread.state, thread.related) for thread in threads] == [("open", ()), ("open", ())]
+
+
+def test_the_halves_of_a_split_series_do_not_replace_each_other(threads_of):
+    halves = [posting("PATCH v2", t, diff=change(t[:3]), reply_to="v1@x", at=DAY) for t in ("pool: close", "net: wait")]
+    assert [thread.superseded for thread in threads_of(*series(), *halves)] == [False, False, True]
+
+
+def test_a_version_that_answers_the_first_replaces_the_second_too(threads_of):
+    later = [posting(f"PATCH v{n}", f"try {n}", diff=change(f"{n}.py"), reply_to="p@x", at=n * DAY) for n in (2, 3)]
+    assert [thread.superseded for thread in threads_of(posting(id="p@x"), *later)] == [False, True, True]
+
+
+def test_many_postings_with_one_title_list_only_their_neighbours(archive_of):
+    archive = archive_of(*[posting(at=week * 7 * DAY) for week in range(100)])
+    assert [len(thread.related) for thread in archive.search()[:51:50].threads()] == [40, 80]
+
+
+def test_revisions_span_the_postings_and_carry_over_what_was_not_sent_again(archive_of):
+    part = posting("PATCH v2.1 2/2", "net: wait", diff=change("net.py", "limit = 31"), reply_to="v2@x", at=2 * DAY)
+    reroll = posting("PATCH v3 2/2", "net: wait", diff=change("net.py", "limit = 32"), reply_to="2v2@x", at=3 * DAY)
+    archive = archive_of(*THREE[:6], part, reroll)
+    third, second, _ = archive.threads()
+    revisions = archive.revisions(second)
+    assert [[commit.diff[-2:] for commit in revision.commits] for revision in revisions] == [
+        ["20", "20"],
+        ["30", "30"],
+        ["30", "31"],
+        ["30", "32"],
+    ]
+    assert (revisions[-1].thread, revisions[-1].commits[0].thread) == (third.key, second.key)
+
+
+def test_a_revision_has_its_base_and_its_patch_ids(threads_of):
+    (thread,) = threads_of(posting(diff=f"{change()}\n\nbase-commit: {'b' * 40}"))
+    (revision,) = thread.revisions
+    assert (revision.number, revision.base, revision.patch_ids) == (1, "b" * 40, (thread.commits[0].patch_id,))
+
+
+@pytest.fixture
+def archive(archive_of):
+    remark = reply("Mind the gasket.", "v1@x", subject="[PATCH 0/2] Pool work")
+    return archive_of(*THREE, remark, mail("Noon.", subject="Lunch", at=-5))
+
+
+@pytest.mark.parametrize(
+    ("query", "labels"),
+    [("", ["v3", None]), ("is:superseded", ["v2", "v1"]), ("body:gasket", ["v1"]), ("is:closed", ["v2"])],
+)
+def test_a_series_is_one_row(archive, query, labels):
+    assert [row.label for row in archive.folded(archive.search(query))] == labels
+
+
+def test_the_row_stands_for_the_unread_mail_of_every_version(archive):
+    latest, _, first, _ = archive.search()
+    archive.mark_read(latest.key)
+    rows = archive.folded(archive.search())
+    assert (rows[0].unread, rows.next_unread(1), rows.position(first.key)) == (7, 0, 0)
+    change = rows.only({latest.key}).mark_read()
+    assert (change.threads, [row.unread for row in archive.search()]) == (1, [0, 0, 0, 1])
