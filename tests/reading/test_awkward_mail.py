@@ -237,3 +237,14 @@ def test_decomposed_names_are_composed():
 )
 def test_an_address_in_in_reply_to_is_no_parent(header, rest, parents):
     assert parse(mail(In_Reply_To=header, **rest)).parents == parents
+
+
+@pytest.mark.parametrize("stated", ["boundary*=undefined''edge", "boundary*=a''edge; boundary*0=a"])
+def test_a_boundary_that_neither_parser_can_read_leaves_the_text(stated):
+    assert "Hello." in parse(mail("--edge\n\nHello.\n--edge--", Content_Type=f"multipart/mixed; {stated}")).text
+
+
+def test_a_bad_header_line_does_not_cost_the_parts():
+    named = "Content-Type: text/x-log; name=a.log\nContent-Transfer-Encoding: quoted-printable", "a=3Db"
+    message = parse("Subject: Hello\nstray words\n" + multipart([("", "Hello."), named]))
+    assert (message.text.strip(), [attachment.name for attachment in message.attachments]) == ("Hello.", ["a.log"])

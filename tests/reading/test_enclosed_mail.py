@@ -8,7 +8,7 @@ import pytest
 from layouts import multipart
 
 from mail import HUNK, mail, mbox
-from mxbrowse.sources import mime
+from mxbrowse.sources import attached, mime
 
 INNER = mail("The disk is full.", subject="Disk", sender="Cy Marlow <cy@example.org>", id="inner@example.org")
 VIA = "Cy Marlow via Dev <dev@example.org>"
@@ -53,6 +53,13 @@ def test_a_forwarded_mails_own_attachments_are_listed():
 
 
 WRAPPED = [
+    multipart(
+        [(MESSAGE, INNER), ("", "The footer.")],
+        subject=None,
+        sender="C. M. via Dev <dev@example.org>",
+        Reply_To="cy@example.org",
+        id="outer@example.org",
+    ),
     mail(INNER, subject="[dev] Disk", sender=VIA, id="outer@example.org", Content_Type="message/rfc822"),
     multipart([("", "This list wraps mail."), (MESSAGE, INNER)], subject="Disk", sender=VIA, id="outer@example.org"),
     mail(
@@ -72,7 +79,7 @@ def test_a_wrapped_mail_is_its_writers_and_replies_find_it_by_either_id(threads_
     (thread,) = threads_of(wrapped, *replies)
     first = thread.events[0]
     assert (first.author, first.address, first.body) == ("Cy Marlow", "cy@example.org", "The disk is full.")
-    assert (first.attachments, thread.messages) == ((), 3)
+    assert (thread.title.removeprefix("[dev] "), first.attachments, thread.messages) == ("Disk", (), 3)
 
 
 def test_someone_elses_mail_that_is_forwarded_through_a_list_is_no_wrapped_one():
@@ -143,7 +150,7 @@ def test_an_attached_patch_gives_its_text_and_its_very_bytes(kind, name, encodin
     log = "Content-Disposition: attachment; filename=build.patch", "No diff."
     raw = multipart([("", "Attached."), log, (head, content.replace("=01", "=0D"))])
     assert parse(raw).patches == (DIFF.decode().replace("\r", ""),)
-    assert mime.sent(raw.encode()) == (b"Attached.", None, [DIFF])
+    assert attached.sent(raw.encode()) == (b"Attached.", None, [DIFF])
 
 
 def test_the_bytes_of_a_mails_own_text_are_not_cleaned():
@@ -154,7 +161,7 @@ def test_the_bytes_of_a_mails_own_text_are_not_cleaned():
     )
     wrapped = mail(inner.rstrip(), sender="Ada Quill via Dev <dev@example.org>", Content_Type="message/rfc822")
     for raw in (inner, inner.replace("\n", "\r\n"), wrapped):
-        assert mime.sent(raw.encode()) == (b"+caf\xe9\x0c \n+dos\r\n", "latin1", [])
+        assert attached.sent(raw.encode()) == (b"+caf\xe9\x0c \n+dos\r\n", "latin1", [])
 
 
 def test_an_archives_attachment_html_is_the_html_part():

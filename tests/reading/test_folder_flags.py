@@ -45,11 +45,17 @@ def state(path):
         ("X-Gmail-Labels: Posteingang,Ungelesen", "unseen"),
         ("X-Gmail-Labels: Trash,Opened", "deleted"),
         (f"X-IMAP: 1 2\nSubject: {PLACEHOLDER}", "deleted"),
+        ("From: Mail System Internal Data <MAILER-DAEMON@example.org>", "deleted"),
         ("X-IMAPbase: 1 2", "unseen"),
     ],
 )
 def test_flags_in_headers(write, headers, wanted, line_end):
     assert state(write(mbox(f"{headers}\n{mail()}", OTHER).replace("\n", line_end))) == wanted
+
+
+def test_a_message_that_cannot_be_parsed_keeps_its_flags(write):
+    nested = mail("Content-Type: message/rfc822\n\n" * 60, Content_Type="message/rfc822", X_Status="D")
+    assert state(write(mbox(nested, OTHER))) == "deleted"
 
 
 def test_a_flag_that_is_changed_in_place_is_noticed(write):

@@ -21,6 +21,8 @@ FOOTERS = [
     "-- \ndev@lists.example.org mailing list",
     f"-- \n{'_' * 47}\ndev mailing list -- dev@lists.example.org\n" + "Rules: https://example.org/rules\n" * 6,
     f"{'_' * 47}\nother mailing list\nother@example.org\n\nTo unsubscribe, use the link above.",
+    f"{'-=' * 11}-\nGroups.io Links: You receive all messages.\n\nView online: https://example.org/1\n{'-=' * 11}-",
+    f"{'-' * 78}\n{'_' * 47}\nDev mailing list\n{INFO}",
     f"{'=' * 40}\n## Details at {INFO}\n{'=' * 40}",
     f"-- \nMore about us: {INFO}\n\n-- \nMore about us: {INFO}",
 ]

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.limits import MIB
 from mxbrowse.base.text import one_line
 
 # No lock, no fetch from a partial clone's remote, and no question on the terminal.
@@ -51,20 +52,24 @@ def output(folder: str, *arguments: str, given: bytes = b"", check: bool = True)
 
 
 class Objects:
-    """Reads objects by their hashes. Starting git takes as long as reading fifty, so it stays until this is dropped."""
+    """Reads objects by their hashes. Git is slow to start, so one stays for as long as this object does."""
 
     def __init__(self, folder: str) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._stop: Callable[[], object] = lambda: None
 
-    def read(self, id: str, wanted: Callable[[int], int] | None = None) -> tuple[int, bytes] | None:
-        """An object's size, and all its bytes or as many as are `wanted` at that size. None if it is not there."""
+    def read(self, ids: Sequence[str], wanted: Callable[[int], int] | None = None) -> list[tuple[int, bytes]] | None:
+        """Each object's size, with all its bytes or as many as are `wanted` at that size. None if one is not there.
+
+        The ids are written before any answer is read, so they have to fit in a pipe: give no more than a hundred.
+        """
         with self._lock:
             # A git that has run for long may be in a folder that was since replaced, so a new one is asked too.
-            return self._ask(id, wanted) or self._ask(id, wanted)
+            found = self._ask(ids, wanted)
+            return self._ask(ids, wanted) if found is None else found
 
-    def _ask(self, id: str, wanted: Callable[[int], int] | None) -> tuple[int, bytes] | None:
+    def _ask(self, ids: Sequence[str], wanted: Callable[[int], int] | None) -> list[tuple[int, bytes]] | None:
         process, self._process = self._process, None  # it is kept only if it gives a whole answer
         if process is None:
             process = _start(self._folder, ("cat-file", "--batch"), subprocess.PIPE, subprocess.DEVNULL)
@@ -72,20 +77,28 @@ class Objects:
         assert process.stdin
         assert process.stdout
         try:
-            process.stdin.write(f"{id}\n".encode())
+            process.stdin.write("".join(f"{id}\n" for id in ids).encode())
             process.stdin.flush()
-            _, _, stated = process.stdout.readline().split()
-            size = int(stated)
-            length = wanted(size) if wanted else size
-            data = process.stdout.read(length)
-            if length == size and process.stdout.read(1) == b"\n":
-                self._process = process
-            return (size, data) if len(data) == length else None
-        except (OSError, ValueError):  # it has ended, or says that the object is missing
+            found = [_answer(process.stdout, wanted) for _ in ids]
+            self._process = process
+            return found
+        except (OSError, ValueError):
             return None
         finally:
             if self._process is None:
                 self._stop()
+
+
+def _answer(printed: IO[bytes], wanted: Callable[[int], int] | None) -> tuple[int, bytes]:
+    """Raises ValueError if git has ended, or says that the object is missing."""
+    _, _, stated = printed.readline().split()
+    size = int(stated)
+    data = printed.read(wanted(size) if wanted else size)
+    for skipped in range(len(data), size, MIB):
+        printed.read(min(MIB, size - skipped))
+    if printed.read(1) != b"\n":
+        raise ValueError("the object is cut")
+    return size, data
 
 
 def _start(

@@ -14,9 +14,9 @@ _FOOTER_CHARS = 1200
 _FOOTER_LINES = 16
 _SIGNED_WITHIN = 4  # words
 _RULE = r"(?:-++|[-_=*~+#]{10,}+)[ \t]*+\n"
-# The last run of rules that has words under it, and all that follows.
+# The last rule that has words under it, and all that follows.
 _LAST_BLOCK = re.compile(rf"(?s:.*)\n({_RULE})\n?(?=[^\w\n]{{0,9}}\w)")
-_RULES_AT_END = pattern(rf"(?:\n{_RULE[:-2]})+\Z")
+_DANGLING_RULE = pattern(r"(?:-- ?|-{60,})\Z")
 # The list managers' own wordings, which need no header to vouch for them.
 _STOCK = pattern(
     r"To unsubscribe(?:, e-mail:| from this list:)"
@@ -59,8 +59,8 @@ def without_list_trailer(message: Message) -> str:
         if not (block == removed or _is_footer(block, found[1], message, last=removed is None)):
             break
         text, removed = text[: max(0, len(text) - len(tail) + found.start(1) - 2)], block
-        if stacked := _RULES_AT_END.search(text[-200:]):
-            text = text[: -len(stacked[0])]
+        if _DANGLING_RULE.match(text, text.rfind("\n") + 1):  # some lists draw two
+            text = text[: text.rfind("\n") + 1]
     return text
 
 
@@ -81,7 +81,7 @@ def _opening(block: str) -> str | None:
     opening, *rest = block.split("\n\n")
     if block.count("\n") >= _FOOTER_LINES or _QUOTE_OR_DIFF.search(block) or not all(map(_NOT_PROSE.search, rest)):
         return None
-    return opening.lower() if "@" in opening or "/" in opening or "ubscri" in opening.lower() else None
+    return opening.lower() if "@" in block or "/" in block or "ubscri" in block.lower() else None
 
 
 def _is_about_the_list(opening: str, block: str, headers: dict[str, list[str]]) -> bool:

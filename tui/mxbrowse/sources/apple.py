@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from fast_mail_parser import ParseError
+
 from mxbrowse.base import limits
 from mxbrowse.model import Message
 from mxbrowse.sources import flags, nesting
@@ -74,20 +76,27 @@ def _completed(raw: bytes, files: dict[str, Path]) -> bytes:
     """The message with its attachments put back, as far as they can be read and it stays within the size limit."""
     from mxbrowse.sources import tolerant
 
-    try:
+    room = (limits.MESSAGE_BYTES - len(raw)) * 2 // 3  # base64 takes a third more
+    with suppress(nesting.ExcessError, ParseError), tolerant.faults_as_parse_errors():
         nesting.check(raw)
         root = tolerant.parse(raw)
-    except nesting.ExcessError:
-        return raw
-    room = (limits.MESSAGE_BYTES - len(raw)) * 2 // 3  # base64 takes a third more
-    for number, part in _numbered(root, ""):
-        with suppress(OSError):
-            if _TAKEN_OUT in part and number in files and (size := files[number].stat().st_size) <= room:
-                part.set_payload(base64.encodebytes(files[number].read_bytes()).decode())
-                del part[_TAKEN_OUT], part["Content-Transfer-Encoding"]
-                part["Content-Transfer-Encoding"] = "base64"
-                room -= size
-    return root.as_bytes()
+        for number, part in _numbered(root, ""):
+            if _TAKEN_OUT in part and number in files:
+                room -= _put_back(part, files[number], room)
+        return root.as_bytes()
+    return raw
+
+
+def _put_back(part: "Node", file: Path, room: int) -> int:
+    """Returns how much room it took."""
+    with suppress(OSError):
+        if file.stat().st_size <= room:
+            content = file.read_bytes()
+            part.set_payload(base64.encodebytes(content).decode())
+            del part[_TAKEN_OUT], part["Content-Transfer-Encoding"]
+            part["Content-Transfer-Encoding"] = "base64"
+            return len(content)
+    return 0
 
 
 def _numbered(message: "Node", prefix: str) -> Iterator[tuple[str, "Node"]]:

@@ -61,8 +61,7 @@ def sent(raw: bytes) -> Sent:
     if raw.partition(b"\n")[0].endswith(b"\r"):  # the file's line ends, and not the writer's
         raw = raw.replace(b"\r\n", b"\n")
     try:
-        nesting.check(raw)
-        leaves = _leaves(parts.exact_tree(raw))
+        leaves = _leaves(parts.tree(raw, exact=True))
     except (ParseError, nesting.ExcessError):
         return Sent(b"", None, [])
     texts = [part for part, role in leaves if role == "text"]

@@ -15,7 +15,7 @@ _SENDER_FIRST = rb"(?=(?:[\w-]{1,80}:.*\n(?:[ \t].*\n)*+){0,30}?From:)"
 _NEXT_MESSAGE = rb"(?:%b|%b)%b" % (_CONTENTS_END, _MESSAGE_END, _SENDER_FIRST)
 _DIGEST_END = rb"%b(?:Subject: Digest Footer|_{20}|End of |(?:.*\n){1,3}\*{4,}\s*\Z|\s*\Z)" % _MESSAGE_END
 _ANSWER = pattern(r"(?:\[[^]]{1,40}\] )?(?:re|aw|sv|fwd?|wg) ?:", re.I)
-_TAGS = pattern(r"\[[^]]{0,60}\] ?")
+_ADDED_BY_LISTS = pattern(r"\[[^]]{0,60}\] ?|\b(?:re|aw|sv|vs): ?", re.I)
 
 
 def digested(root: Part, headers: Headers) -> list[bytes]:
@@ -58,15 +58,23 @@ def wrapped(root: Part, headers: Headers) -> Part | None:
     if len(enclosed) != 1 or any(not part.is_message and parts.kind(part) != "text/plain" for part in outer):
         return None
     inner = parts.headers(enclosed[0].children[0])
-    if _untagged(first(headers, "subject")) != _untagged(first(inner, "subject")) or "from" not in inner:
+    if "from" not in inner or _bare(first(headers, "subject")) not in ("", _bare(first(inner, "subject"))):
         return None
-    (relay, relay_address), (name, address) = sender(first(headers, "from")), sender(first(inner, "from"))
-    if relay_address == address:
-        return enclosed[0] if root.is_message else None
-    for_writer = " via " in (relay or "") and (name or (address or "").partition("@")[0]) in (relay or "")
-    from_list = bool(relay_address) and f"{relay_address}>" in f"{first(headers, 'list-post')}{first(headers, 'to')}>"
-    return enclosed[0] if for_writer or (root.is_message and (from_list or " via " in (relay or ""))) else None
+    return enclosed[0] if _stands_in(headers, inner, alone=root.is_message) else None
 
 
-def _untagged(subject: str) -> str:
-    return _TAGS.sub("", one_line(subject))
+def _stands_in(outer: Headers, inner: Headers, *, alone: bool) -> bool:
+    """Whether the outer sender is a list in place of the inner one. Less is asked if it adds no words of its own."""
+    (relay, relay_address), (name, address) = sender(first(outer, "from")), sender(first(inner, "from"))
+    if not relay_address or not address:
+        return False
+    on_behalf, via, _ = (relay or "").partition(" via ")
+    is_list = bool(via) or relay_address in first(outer, "list-post") + first(outer, "to")
+    if alone:
+        return is_list or relay_address == address
+    names_writer = (name or address.partition("@")[0]) in on_behalf or address in first(outer, "reply-to")
+    return is_list and names_writer
+
+
+def _bare(subject: str) -> str:
+    return _ADDED_BY_LISTS.sub("", one_line(subject))

@@ -18,7 +18,8 @@ HEADERS = frozenset(
     {"status", "x-status", "x-mozilla-status", "x-mozilla-status2", "x-evolution", "x-gmail-labels", "x-imap"}
 )
 _MAILDIR_LETTERS = pattern(r"[:!;]2,([A-Za-z]*)$")
-_PLACEHOLDER = "DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA"
+_PLACEHOLDER_SUBJECT = "DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA"
+_PLACEHOLDER_SENDER = "Mail System Internal Data"
 _MOZILLA_READ, _MOZILLA_EXPUNGED, _MOZILLA_DELETED_ON_SERVER = 0x1, 0x8, 0x200000
 _EVOLUTION_DELETED, _EVOLUTION_SEEN = 0x2, 0x10
 _APPLE_READ, _APPLE_DELETED = 0x1, 0x2
@@ -32,13 +33,20 @@ class Flags(NamedTuple):
     deleted: bool = False
 
     def on(self, messages: list[tuple[Message, bytes]]) -> list[tuple[Message, bytes]]:
-        return [(replace(message, seen=self.seen, deleted=self.deleted), raw) for message, raw in messages]
+        return [
+            (replace(one, seen=self.seen, deleted=self.deleted or is_placeholder(one)), raw) for one, raw in messages
+        ]
+
+
+def is_placeholder(message: Message) -> bool:
+    """Whether it is the false first message in which an IMAP server keeps its notes on an mbox."""
+    return message.name == _PLACEHOLDER_SENDER or (
+        message.subject == _PLACEHOLDER_SUBJECT and "x-imap" in message.headers
+    )
 
 
 def in_headers(headers: Headers) -> Flags:
     """Thunderbird and Gmail leave the Status of an earlier program as it was, so their own word counts first."""
-    if "x-imap" in headers and first(headers, "subject").strip() == _PLACEHOLDER:
-        return Flags(deleted=True)
     if "x-mozilla-status" in headers:
         status, more = _bits(first(headers, "x-mozilla-status")), _bits(first(headers, "x-mozilla-status2"))
         deleted = status & _MOZILLA_EXPUNGED or more & _MOZILLA_DELETED_ON_SERVER

@@ -17,7 +17,7 @@ Headers = dict[str, list[str]]
 _CTIME = re.compile(mbox.CTIME)
 _ID = re.compile(r"<([^<>]{1,998})>")
 _ONE_ID = re.compile(r"<([^<> \t]{1,998})>")
-_USUAL_DATE = re.compile(r"(\w{3}, +\d\d? \w{3} \d{4}) ([01]\d|2[0-3]):([0-5]\d):([0-5]\d) ([+-]\d{4})")
+_USUAL_DATE = re.compile(r"(\w{3}, +\d\d? \w{3} \d{4}) ((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d) ([+-][01]\d[0-5]\d)", re.A)
 _RECEIVED = re.compile(rb"^Received:.*(?:\n[ \t].*)*", re.M)
 _PIPERMAIL_ADDRESS = re.compile(r"(\S+) at (\S+)")
 # "Message from Ada <ada@example.org> of ...", or "Ada <ada@example.org>'s message of ..."
@@ -41,17 +41,19 @@ def date(headers: Headers, separator: bytes, raw: bytes) -> datetime | None:
 
 
 def _stated_date(text: str) -> datetime | None:
-    """Nearly every Date has the standard shape, in which only the day needs the library, and days repeat."""
+    """Nearly every Date has the standard shape, in which only the day needs the slow library, and days repeat."""
     usual = _USUAL_DATE.match(text)
-    midnight = usual and _midnight(usual[1], usual[5])
-    if not usual or not midnight:
+    day = usual and _iso_day(usual[1])
+    if not usual or not day:
         return _parse_date(text)
-    return midnight + timedelta(0, int(usual[2]) * 3600 + int(usual[3]) * 60 + int(usual[4]))
+    return datetime.fromisoformat(day + usual[2] + usual[3]).astimezone(UTC)
 
 
 @lru_cache(maxsize=1024)
-def _midnight(day: str, zone: str) -> datetime | None:
-    return _parse_date(f"{day} 00:00:00 {zone}")
+def _iso_day(day: str) -> str | None:
+    """None also for a day that some zone would put out of range."""
+    midnight = _parse_date(f"{day} 00:00:00 +0000")
+    return f"{midnight.date()}T" if midnight and _FIRST_DAY.year < midnight.year < _LAST_DAY.year - 1 else None
 
 
 def _last_hop(raw: bytes) -> datetime | None:
@@ -103,32 +105,39 @@ def sender(value: str) -> tuple[str | None, str | None]:
 
 def ids(value: str) -> list[str]:
     """The message ids in a header. Folding may have put spaces inside one, and old mailers leave off the brackets."""
-    if whole := _ONE_ID.fullmatch(value):
-        return [whole[1]]
+    if (whole_ids := _ONE_ID.findall(value)) and len(whole_ids) == value.count("<"):
+        return whole_ids
     found = _ID.findall(value) or [word.strip("<>") for word in value.split() if "@" in word]
     return [id for id in (item.replace(" ", "").replace("\t", "") for item in found) if id]
 
 
 def parents(headers: Headers, own_id: str) -> tuple[str, ...]:
     """The ids that a message replies to, nearest first. Of a long chain, the nearest and the root are kept."""
-    chain = ids(" ".join(headers["references"]))[::-1] if "references" in headers else []
-    if "in-reply-to" in headers and not (chain and headers["in-reply-to"][0] == f"<{chain[0]}>"):
-        chain[:0] = _replied_to(headers, chain)
+    replied_to = first(headers, "in-reply-to")
+    if "references" not in headers:
+        chain = _replied_to(replied_to, headers, []) if replied_to else []
+        return () if chain == [own_id] else tuple(chain)
+    chain = ids(" ".join(headers["references"]))[::-1]
+    if replied_to and not (chain and replied_to == f"<{chain[0]}>"):
+        chain[:0] = _replied_to(replied_to, headers, chain)
     unique = dict.fromkeys(chain)
     unique.pop(own_id, None)
-    chain = list(unique)
-    return tuple(chain if len(chain) <= limits.REFERENCES else [*chain[: limits.REFERENCES - 1], chain[-1]])
+    kept = tuple(unique)
+    return kept if len(kept) <= limits.REFERENCES else (*kept[: limits.REFERENCES - 1], kept[-1])
 
 
-def _replied_to(headers: Headers, references: list[str]) -> list[str]:
+def _replied_to(value: str, headers: Headers, references: list[str]) -> list[str]:
     """The id in In-Reply-To, if any. Old mailers write a sentence there, with the parent's writer and address in it."""
-    value = headers["in-reply-to"][0]
-    opens = value.startswith("<")
-    found = ids(_NAMED_WRITER.sub("", value) if " " in value else value)[: limits.REFERENCES]
-    recipients = f"{first(headers, 'to')},{first(headers, 'cc')}"
-    found = [id for id in found if id not in recipients or id not in _ADDRESS.findall(recipients)]
+    if whole := _ONE_ID.fullmatch(value):
+        return [] if _is_recipient(whole[1], headers) else [whole[1]]
+    found = [id for id in ids(_NAMED_WRITER.sub("", value))[: limits.REFERENCES] if not _is_recipient(id, headers)]
     cited = [id for id in found if id in references[:1]]
-    return cited or (found[:1] if opens else found[-1:])
+    return cited[:1] or (found[:1] if value.startswith("<") else found[-1:])
+
+
+def _is_recipient(id: str, headers: Headers) -> bool:
+    recipients = f"{first(headers, 'to')},{first(headers, 'cc')}"
+    return id in recipients and id in _ADDRESS.findall(recipients)
 
 
 def with_whole_words(head: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import BinaryIO
 
 import msgspec
@@ -18,6 +19,7 @@ from mxbrowse.sources.store import Content, Extent, worth_reading
 # Work is shared out by offsets, so each message takes up as many as a usual mail has bytes.
 _STRIDE = 8192
 _MESSAGES = 200  # in a manifest. A deletion has all of them read again
+_BATCH = 32  # messages that git is asked for at once
 _DELETED = "-"
 
 
@@ -52,21 +54,21 @@ class Inbox(FiledMail):
     def contents(self, file: BinaryIO, extents: Iterable[Extent], *, whole: bool = False) -> Iterator[Content]:
         listed = manifest(file)
         blobs, repository = listed.blobs.split(), os.fsdecode(listed.repository)
-        for start, _ in extents:
-            blob = blobs[start // _STRIDE]
-            size, data = (0, b"") if blob == _DELETED else _read(repository, blob, whole)
-            yield start, size, data
+        starts = (start for start, _ in extents)
+        while batch := [(start, blobs[start // _STRIDE]) for start in islice(starts, _BATCH)]:
+            read = _read(repository, [blob for _, blob in batch if blob != _DELETED], whole)
+            yield from ((start, *read.get(blob, (0, b""))) for start, blob in batch)
 
     def messages(self, data: bytes, size: int) -> list[tuple[Message, bytes]]:
         """A purge leaves an empty file in a message's place."""
         return super().messages(data, size) if data else [(Message("", "", deleted=True), b"")]
 
 
-def _read(repository: str, blob: str, whole: bool) -> tuple[int, bytes]:
-    found = _objects(repository).read(blob, None if whole else worth_reading) if os.path.isdir(repository) else None
+def _read(repository: str, blobs: list[str], whole: bool) -> dict[str, tuple[int, bytes]]:
+    found = _objects(repository).read(blobs, None if whole else worth_reading) if os.path.isdir(repository) else None
     if found is None:
         raise ChangedError(f"{repository}: a message is missing from git; the clone may be partial or damaged")
-    return found
+    return dict(zip(blobs, found, strict=True))
 
 
 @lru_cache(maxsize=4)

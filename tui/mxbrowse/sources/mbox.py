@@ -93,12 +93,12 @@ def cuts(file: BinaryIO, start: int, end: int, *, git_dates: bool) -> list[int]:
 
 def unwrap(data: bytes) -> tuple[bytes, bytes]:
     """A message's separator, and the message with its `>From ` lines restored."""
-    separator, _, raw = data.removesuffix(BOM).partition(b"\n")
-    if raw.startswith(b">From "):  # a second envelope line, left by a forwarding server
-        raw = raw.partition(b"\n")[2]
-    if raw.endswith((b"\n\n", b"\n\r\n")):
-        raw = raw[:-1].removesuffix(b"\r")
-    return separator.rstrip(), unescape(raw)
+    data = data.removesuffix(BOM)
+    start = line_end = data.find(b"\n") + 1 or len(data)
+    if data.startswith(b">From ", start):  # a second envelope line, left by a forwarding server
+        start = data.find(b"\n", start) + 1 or len(data)
+    blank = 1 if data.endswith(b"\n\n", start) else 2 if data.endswith(b"\n\r\n", start) else 0
+    return data[:line_end].rstrip(), unescape(data[start : len(data) - blank])
 
 
 def wrap(separator: bytes, raw: bytes) -> bytes:

@@ -11,14 +11,15 @@ from mxbrowse.base.text import clean, one_line, short_hash
 from mxbrowse.model import Attachment, Message
 from mxbrowse.sources import attached, enclosures, flags, flowed, html, parts
 from mxbrowse.sources import headers as fields
-from mxbrowse.sources.attached import attachments, sent
+from mxbrowse.sources.attached import attachments
 from mxbrowse.sources.nesting import ExcessError
 from mxbrowse.sources.parts import Part, Role, decode
 
-__all__ = ["Parser", "attachments", "decode", "sent", "unreadable"]
+__all__ = ["Parser", "attachments", "decode", "unreadable"]
 
 _HEADERS_END = re.compile(rb"\n\r?\n")
-_HEADER_LINE = rb"(?im)^(?:from|subject|date|message-id|in-reply-to|references):.*\n(?:[ \t].*\n)*+"
+_LISTED = "|".join(["from", "subject", "date", "message-id", "in-reply-to", "references", *sorted(flags.HEADERS)])
+_HEADER_LINE = rf"(?im)^(?:{_LISTED}):.*\n(?:[ \t].*\n)*+".encode()
 # What servers put on top of a message is most of its headers, and decoding it would be half the parser's work.
 _TRANSPORT = "Received|Return-Path|Delivered-To|DKIM-|ARC-|Authentication-|Mailing-List|Precedence|List-|X-"
 _OWN_HEADERS = ("list-", *sorted(name for name in flags.HEADERS if name.startswith("x-")))
@@ -43,8 +44,10 @@ class Parser:
             may_enclose = root.children or enclosures.may_be_digest(fields.first(headers, "subject"), raw)
             if may_enclose and (enclosed := enclosures.digested(root, headers)):
                 return self._digest(enclosed, _with_envelope(headers, raw, separator, ""), separator, depth)
-            found = [(_message(root, headers, raw, separator), raw)]
-            return found if headers.keys().isdisjoint(flags.HEADERS) else flags.in_headers(headers).on(found)
+            message = _message(root, headers, raw, separator)
+            if headers.keys().isdisjoint(flags.HEADERS) and not flags.is_placeholder(message):
+                return [(message, raw)]
+            return flags.in_headers(headers).on([(message, raw)])
         except (ParseError, ExcessError) as error:
             return [(unreadable(raw, separator, one_line(str(error))), raw)]
 
@@ -57,7 +60,9 @@ class Parser:
 
 def unreadable(raw: bytes, separator: bytes, problem: str) -> Message:
     """A message that shows its raw text, listed under whichever of its headers can still be read."""
-    return replace(_with_envelope(_listed_headers(raw), raw, separator, clean(decode(raw))), problem=problem)
+    message = _with_envelope(_listed_headers(raw), raw, separator, clean(decode(raw)))
+    seen, deleted = flags.in_headers(message.headers)
+    return replace(message, problem=problem, seen=seen, deleted=deleted)
 
 
 def _listed_headers(raw: bytes, *, whole_words: bool = False) -> fields.Headers:
@@ -81,12 +86,13 @@ def _message(root: Part, headers: fields.Headers, raw: bytes, separator: bytes) 
     message = _with_envelope(headers, raw, separator, clean("\n".join(_texts(leaves))))
     if wrapped:
         message = _unwrapped(message, wrapped)
+    files = attached.files(leaves)
     pages = [part for part, role in leaves if role != "attachment" and parts.kind(part) == "text/html"]
     return replace(
         message,
         html="".join([_text(part, parts.headers(part)) for part in pages]) or None,
-        attachments=tuple([Attachment(parts.name(part), len(parts.content(part))) for part in attached.files(leaves)]),
-        patches=tuple([text for text, _ in attached.patches(leaves)]),
+        attachments=tuple([Attachment(parts.name(part), len(parts.content(part))) for part in files]),
+        patches=tuple([text for text, _ in attached.patches(leaves)]) if files else (),
     )
 
 
@@ -114,6 +120,7 @@ def _unwrapped(outer: Message, wrapped: Part) -> Message:
     inner = _with_envelope(parts.headers(wrapped.children[0]), parts.content(wrapped), b"", "")
     return replace(
         outer,
+        subject=outer.subject or inner.subject,
         name=inner.name,
         address=inner.address,
         date=inner.date or outer.date,

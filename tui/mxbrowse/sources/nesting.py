@@ -22,6 +22,10 @@ class ExcessError(Exception):
 def check(raw: bytes) -> None:
     if len(raw) <= _SMALL:
         return
+    blank = _HEADERS_END.search(raw)
+    head = raw[: blank.start()].lower() if blank else None
+    if head and head.count(b"content-type") == head.count(b"content-type: text/"):
+        raw = head  # it has no parts, so the rest is never looked into
     if _parts(raw, 0) > limits.MIME_PARTS:
         raise ExcessError(f"it has more than the limit of {limits.MIME_PARTS:,} MIME parts")
     if _is_overloaded(raw) and any(_is_overloaded(header[0]) for header in _HEADER.finditer(raw)):

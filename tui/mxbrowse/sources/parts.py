@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, Protocol
 
@@ -56,38 +57,45 @@ def charset(content_type: str) -> str | None:
     return label[1] if label else None
 
 
-def tree(raw: bytes) -> Part:
-    """Raises ParseError or nesting.ExcessError."""
+def tree(raw: bytes, *, exact: bool = False) -> Part:
+    """Raises ParseError or nesting.ExcessError. If it is `exact`, decoding changes no line end."""
     nesting.check(raw)
     try:
         root: Part = parse_email_tree(raw)
     except ParseError:  # decoding everything at once is quicker, but one broken attachment must not fail the rest
         root = parse_email_tree(raw, mode="lazy")
-    return exact_tree(raw) if root.content_type != "text/plain" and _is_misread(root) else root
+    if exact or (root.content_type != "text/plain" and _is_misread(root)):
+        from mxbrowse.sources import tolerant
 
-
-def exact_tree(raw: bytes) -> Part:
-    """The tree by a slow parser that bears more faults, and changes no line end."""
-    from mxbrowse.sources import tolerant
-
-    return tolerant.tree(raw)
+        with suppress(ParseError):
+            again = tolerant.tree(raw)
+            if again.content_type == root.content_type or again.is_message:  # a bad header line ends its headers early
+                return again
+    return root
 
 
 def _is_misread(root: Part) -> bool:
     pending = [root]
     while pending:
         part = pending.pop()
-        pending += part.children
-        said = headers(part)
-        if (
-            (part.content_type.startswith("multipart/") and not part.children)  # its boundary may be encoded
-            or part.content_type == "message/global"
-            or (part is not root and any(" " in name or not values[0] for name, values in said.items()))  # text
-            or "\ufffd" in part.filename  # a character may be split over two encoded words
-            or (part.filename and first(said, "content-transfer-encoding").lower() == "quoted-printable")  # gets CRLF
-        ):
+        children = part.children
+        pending += children
+        if part.content_type.startswith("multipart/"):
+            if not children or any(map(_has_text_as_header, children)):  # with none, its boundary may be encoded
+                return True
+        elif part.content_type == "message/global" or (part.filename and _is_garbled_file(part)):
             return True
     return False
+
+
+def _has_text_as_header(part: Part) -> bool:
+    """As happens where no blank line comes before the text."""
+    return any(" " in name or not values[0] for name, values in part.headers.items())
+
+
+def _is_garbled_file(part: Part) -> bool:
+    """Its name may have a character split over two encoded words, and quoted-printable is decoded with CRLF."""
+    return "\ufffd" in part.filename or first(headers(part), "content-transfer-encoding").lower() == "quoted-printable"
 
 
 def headers(part: Part) -> Headers:
@@ -139,4 +147,4 @@ def content(part: Part) -> bytes:
 
 def is_absent(part: Part) -> bool:
     """Whether Apple Mail took its content out of the message, and it could not be put back."""
-    return "x-apple-content-length" in headers(part) and not part.children and not content(part).strip()
+    return not content(part)[:80].strip() and not part.children and "x-apple-content-length" in headers(part)

@@ -1,11 +1,13 @@
 """The standard library's MIME parser, for the few mails that the fast one misreads. It takes many times as long."""
 
 import email.message
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.parser import BytesParser
 from email.policy import Compat32
 from typing import NamedTuple, cast
 
-from fast_mail_parser import parse_email_tree
+from fast_mail_parser import ParseError, parse_email_tree
 
 from mxbrowse.sources import nesting
 from mxbrowse.sources.headers import with_whole_words
@@ -59,12 +61,22 @@ class _Verbatim(Compat32):
 _POLICY = _Verbatim(mangle_from_=False)
 
 
+@contextmanager
+def faults_as_parse_errors() -> Iterator[None]:
+    """Some malformed parameters and parts make the library raise whatever its code happens to."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise ParseError(f"its MIME structure is malformed: {error}") from None
+
+
 def parse(raw: bytes) -> Node:
     return cast(Node, BytesParser(Node, policy=_POLICY).parsebytes(raw))
 
 
 def tree(raw: bytes) -> TolerantPart:
-    return _part(parse(raw), 0)
+    with faults_as_parse_errors():
+        return _part(parse(raw), 0)
 
 
 def _part(node: Node, depth: int) -> TolerantPart:
