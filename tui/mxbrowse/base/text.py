@@ -21,8 +21,9 @@ def clean(text: str) -> str:
     """Text with `\\n` line ends, and no control sequence or bidi override."""
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    # On ASCII, deleting what is safe finds the rest several times faster than a pattern does.
-    if text.encode().translate(None, _SAFE_ASCII) if text.isascii() else _ANY_UNSAFE.search(text):
+    # Most of a text is safe ASCII, and deleting that is several times faster than searching it with a pattern.
+    rest = text.encode(errors="surrogatepass").translate(None, _SAFE_ASCII)
+    if rest and _ANY_UNSAFE.search(rest.decode(errors="surrogatepass")):
         text = _SEQUENCE.sub("", _LINE_END.sub("\n", text))
     return text
 
