@@ -246,5 +246,5 @@ def test_a_boundary_that_neither_parser_can_read_leaves_the_text(stated):
 
 def test_a_bad_header_line_does_not_cost_the_parts():
     named = "Content-Type: text/x-log; name=a.log\nContent-Transfer-Encoding: quoted-printable", "a=3Db"
-    message = parse("Subject: Hello\nstray words\n" + multipart([("", "Hello."), named]))
+    message = parse("Subject: Hello\nStray words: here\n" + multipart([("", "Hello."), named]))
     assert (message.text.strip(), [attachment.name for attachment in message.attachments]) == ("Hello.", ["a.log"])
