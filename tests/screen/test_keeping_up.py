@@ -4,7 +4,7 @@ import csv
 
 from driving import NARROW, browsing
 
-from mail import comment, mbox, opened
+from mail import comment, mail, mbox, opened
 
 
 def unread(user):
@@ -110,6 +110,20 @@ async def test_follow_shows_new_mail_and_the_cursor_stays_on_its_thread(browse, 
         append(project, opened(number=70, title="Fresh from the list", at=99))
         await user.until("Fresh from the list")
         assert "#61" in user.cursor
+
+
+async def test_the_reader_keeps_its_thread_when_earlier_mail_changes_the_key(write):
+    path = write(mbox(mail("Second.", id="b@example.org", reply_to="a@example.org", at=5)))
+    async with browsing(path, follow=True, size=NARROW) as user:
+        await user.press("enter")
+        before = user.desk.reader.summary.key
+        append(
+            path,
+            mail("First.", id="a@example.org", reply_to="root@example.org"),
+            mail("Root.", id="root@example.org", at=-1),
+        )
+        await user.until("First.")
+        assert user.desk.reader.summary.key != before
 
 
 async def test_a_rewritten_archive_is_reloaded_and_no_other_text_is_shown(write):

@@ -125,12 +125,6 @@ async def test_replies_are_indented_under_what_they_answer(browse):
         assert "\n   ┃ Cy · ↳ Ada Quill" in user.reader
 
 
-async def test_a_snippet_is_marked_as_cut(write):
-    page = f"aquill commented on issue #52: Close idle sockets\nURL: {URL}#issuecomment-71\n \n \n   {'word ' * 30}\n\n"
-    async with browsing(write(f"[GitHub] aquill commented on issue #52: Close idle sockets\n{page}")) as user:
-        assert "cut by the digest" in user.reader
-
-
 async def test_dragging_selects_text_and_y_copies_it(browse):
     async with browse() as user:
         x, y = user.where("Idle sockets pile up.")

@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
-from mxbrowse.archive import Live, Sort, Status
+from mxbrowse.archive import Linked, Live, Sort, Status
 from mxbrowse.base.errors import ArchiveError
-from mxbrowse.ui.actions import dispatch
+from mxbrowse.ui.actions import dispatch, reading
 from mxbrowse.ui.actions.desk import Desk
 from mxbrowse.ui.render import chrome
 from mxbrowse.ui.render.chrome import Hint
@@ -41,6 +41,7 @@ class Home(Screen[None]):
         self._top, self._footer = Bar(under="band"), Bar(under="panel")
         self._status = Status()
         self._said: set[str] = set()
+        self._touched = False  # whether the user has done anything yet
 
     def compose(self) -> ComposeResult:
         desk = self.desk
@@ -65,6 +66,7 @@ class Home(Screen[None]):
         await self._act(dispatch.take_focus(self.desk, self.focused))
 
     async def _act(self, work: Awaitable[None]) -> None:
+        self._touched = True
         try:
             await work
         except ArchiveError as error:
@@ -88,19 +90,33 @@ class Home(Screen[None]):
             self.desk.live.reload(error)
         self._redraw_bars()
 
+    def on_reader_loaded(self) -> None:
+        self._redraw_bars()
+
     def on_document_view_selected(self) -> None:
         self.desk.say(f"Press {self.desk.keys.first('copy_link')} to copy the selection")
 
     def on_progressed(self, message: Progressed) -> None:
-        status, self._status = message.status, message.status
+        before, status, self._status = self._status, message.status, message.status
         self.desk.listing.take(status)
         if status.error and not status.indexing and not status.usable:
             self.app.exit(status.error)
+        if status.linked and not before.linked:
+            self.app.call_later(self._arrive, status.linked)
+        for text in status.notices[len(before.notices) :]:
+            self.desk.say(text, "news")
         for warning in filter(None, [*status.warnings, status.error]):
             if warning not in self._said:
                 self._said.add(warning)
                 self.desk.say(warning, "problem")
         self._redraw_bars()
+
+    async def _arrive(self, linked: Linked) -> None:
+        """Open the thread that a link named, unless that would take the user away from something."""
+        if not self._touched:
+            await self._act(reading.arrive(self.desk, linked))
+        elif linked.message_id:
+            self.desk.say(f"The linked thread is here. To find it, search for id:{linked.message_id}", "news")
 
     @property
     def behind(self) -> bool:
@@ -140,4 +156,6 @@ class Home(Screen[None]):
             own = [Hint("↑↓", "move"), Hint("tab", "complete"), *earlier, Hint("enter", "to the list")]
             return partial(chrome.hints, [*own, Hint("esc", "done")])
         offered = keymap.READER_FOOTER if panes.reading else keymap.LIST_FOOTER
+        if panes.reading and desk.reader.shown and desk.reader.shown.context.fill:
+            offered = {"fill": "fetch the cut text", **offered}
         return partial(chrome.hints, chrome.key_hints(desk.keys, offered))

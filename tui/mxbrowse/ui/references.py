@@ -1,13 +1,17 @@
-"""Turns a `#123`, a hash or a link in a comment into a way to its thread, if the archive holds that."""
+"""Finds the thread that a `#123`, a hash or a link in a comment means, and that which an earlier key has become."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from mxbrowse.archive import Archive
 from mxbrowse.base.errors import ArchiveError
-from mxbrowse.model import Thread
+from mxbrowse.model import Summary, Thread
+from mxbrowse.query.syntax import Term, spell
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.page import Resolve
 from mxbrowse.ui.render.rows import short_name
+
+_MOST_CANDIDATES = 5
 
 
 def resolver(archive: Archive, thread: Thread) -> Resolve:
@@ -20,3 +24,15 @@ def resolver(archive: Archive, thread: Thread) -> Resolve:
         return Target("thread", found.key, f"{short_name(found)} {found.title}".strip()) if found else None
 
     return resolve
+
+
+def successor(archive: Archive, thread: Thread) -> Summary | None:
+    """Earlier mail or fetched text can change a thread's key. It is then the one that holds its messages."""
+    id = next((event.message_id for event in thread.events if event.message_id), None)
+    term = Term("id", id, quoted=True) if id else Term("title", thread.title, quoted=True)
+    marks = {mail.mark for mail in thread.mails}
+    for candidate in archive.search(spell(term), strict=False)[:_MOST_CANDIDATES]:
+        with suppress(KeyError):
+            if any(mail.mark in marks for mail in archive.thread(candidate.key).mails):
+                return candidate
+    return None

@@ -41,6 +41,7 @@ KEYS = (
     Key("next_file", "right_curly_bracket", "Next file", "Read"),
     Key("previous_file", "left_curly_bracket", "Previous file", "Read"),
     Key("fold", "z", "Fold or unfold", "Read"),
+    Key("fill", "f", "Fetch the text that a digest cut, from GitHub", "Read"),
     Key("next_unread", "u", "Open the next unread thread", "Keep up"),
     Key("toggle_read", "m", "Mark as read or unread", "Keep up"),
     Key("mark_all_read", "", "Mark all results as read", "Keep up"),

@@ -35,6 +35,7 @@ ACTIONS: dict[str, Action] = {
     "previous_tab": partial(reading.next_tab, -1),
     "next_tab": partial(reading.next_tab, 1),
     "fold": reading.fold,
+    "fill": reading.fill,
     "next_unread": marking.next_unread,
     "toggle_read": marking.toggle_read,
     "mark_all_read": marking.mark_all_read,

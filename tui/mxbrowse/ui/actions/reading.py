@@ -1,5 +1,6 @@
 """Moving about: in a pane, between the panes and their tabs, and along links."""
 
+from mxbrowse.archive import Linked
 from mxbrowse.ui.actions.desk import Desk
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.menus import Choice
@@ -59,6 +60,27 @@ async def visit(desk: Desk, key: str) -> None:
         desk.panes.use(reader=True)
         desk.reader.follow(summary)
         await desk.mark_shown()
+
+
+async def arrive(desk: Desk, linked: Linked) -> None:
+    """Read the thread of a link that was given as an argument, at its message."""
+    listing = desk.listing
+    await listing.searching.settled()
+    if listing.results is not None and (position := listing.results.position(linked.key)) is not None:
+        listing.threads.go_to(position)
+        listing.threads.held = True
+    await visit(desk, linked.key)
+    desk.reader.trail.clear()
+    desk.reader.go_to_message(linked.message_id)
+
+
+async def fill(desk: Desk) -> None:
+    await desk.load()
+    if (shown := desk.reader.shown) and shown.context.fill:
+        desk.live.fill(shown.summary.key)
+        desk.say("Fetching the cut text…")
+    else:
+        desk.say("This thread has no cut text that can be fetched")
 
 
 async def back(desk: Desk) -> None:

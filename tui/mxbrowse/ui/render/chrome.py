@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from mxbrowse.archive import Status
-from mxbrowse.base.text import count
+from mxbrowse.base.text import count, one_line
 from mxbrowse.ui.render.lines import Line, Span, Target, at_most, clipped, prefixed, spread, width_of, wrapped
 from mxbrowse.user.keymap import Keymap
 
@@ -37,18 +37,23 @@ def title(name: str, status: Status, facts: Sequence[Span], width: int, *, parti
     right = []
     if totals := status.totals:
         right = [Span(f"{count(totals.threads, 'thread')} · {count(totals.messages, 'message')} ", "muted")]
-    if status.indexing:
-        step = _progress("indexing text" if status.threaded else "indexing", status.progress)
+    totals_too = right if width >= _TOTALS_FROM else []
+    if fetching := status.fetching:
+        size = f" · {fetching.size / 1e6:,.1f} MB" if fetching.size >= 1e5 else ""
+        step = clipped([Span(one_line(fetching.label), "muted")], max(width // 2 - _PROGRESS_CELLS, 12))
+        share = f" {fetching.fraction:.0%}" if fetching.total else ""
+        right = [*_progress(fetching.fraction), *step, Span(f"{share}{size}  ", "muted"), *totals_too]
+    elif status.indexing:
+        step = [Span(f"{'indexing text' if status.threaded else 'indexing'} {status.progress:.0%}", "muted")]
         caveat = Span(" · partial results  " if partial else "  ", "warning")
-        right = [*step, caveat, *(right if width >= _TOTALS_FROM else ())]
+        right = [*_progress(status.progress), *step, caveat, *totals_too]
     lead = [span for fact in facts for span in (fact, Span(" · ", "faint"))]
     return [Line(spread([Span(" mxbrowse  ", "strong accent"), Span(name)], [*lead, *right], width))]
 
 
-def _progress(step: str, fraction: float) -> list[Span]:
-    filled = round(fraction * _PROGRESS_CELLS)
-    bar = [Span("━" * filled, "accent"), Span("━" * (_PROGRESS_CELLS - filled), "rule")]
-    return [*bar, Span(f" {step} {fraction:.0%}", "muted")]
+def _progress(fraction: float) -> list[Span]:
+    filled = min(round(fraction * _PROGRESS_CELLS), _PROGRESS_CELLS)
+    return [Span("━" * filled, "accent"), Span("━" * (_PROGRESS_CELLS - filled) + " ", "rule")]
 
 
 def tabs(labels: Sequence[Tab], current: int, width: int, *, focused: bool) -> list[Line]:

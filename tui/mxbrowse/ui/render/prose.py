@@ -87,16 +87,18 @@ def blocks(context: Context, key: Hashable, text: str, *, above: str = "") -> li
     plain = partial(unfolded, resolve=context.resolve, in_diff=in_diff)
     found: list[Block] = []
     pending: list[str] = []
-    for at, (kind, group) in enumerate(groupby(text.split("\n"), lambda line: ">" if line[:1] == ">" else bool(line))):
-        lines, own = list(group), (key, at)
+    runs = groupby(text.split("\n"), lambda line: ">" if line[:1] == ">" else bool(line))
+    groups = [(kind, list(lines)) for kind, lines in runs]
+    for at, (kind, lines) in enumerate(groups):
+        own = (key, at)
         if not kind or len(lines) <= (LONG_QUOTE if kind == ">" else LONG_LOG):
             pending += lines
             continue
         if not context.folded(own, at_first=True):
             part = plain(lines)
         elif kind == ">":
-            label = count(len(lines) - QUOTE_KEPT, "quoted line")
-            part = [fold_block(label, own, "\n".join(lines[:-QUOTE_KEPT])), *plain(lines[-QUOTE_KEPT:])]
+            hidden = len(lines) - (QUOTE_KEPT if at + 1 < len(groups) else 0)  # nothing answers a quote at the end
+            part = [fold_block(count(hidden, "quoted line"), own, "\n".join(lines[:hidden])), *plain(lines[hidden:])]
         else:
             label = count(len(lines) - LOG_KEPT, "more line")
             part = [*plain(lines[:LOG_KEPT]), fold_block(label, own, "\n".join(lines[LOG_KEPT:]))]

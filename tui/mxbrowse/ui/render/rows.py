@@ -71,7 +71,8 @@ def _partly_read(thread: Summary) -> bool:
 
 
 def _repo(row: Row) -> Span:
-    return Span((row.thread.repo or "").rpartition("/")[2] if row.repos else "", "faint")
+    name = (row.thread.repo or "").rpartition("/")[2]
+    return Span(name if row.repos and not short_name(row.thread).startswith(name) else "", "faint")
 
 
 def one_line(row: Row, width: int) -> list[Line]:
@@ -89,8 +90,9 @@ def one_line(row: Row, width: int) -> list[Line]:
         right = [*clipped([_repo(row)], _REPO_WIDTH, pad=True), Span(" "), *right]
     if width >= (_REPO_FROM if thread.reason else _ONE_LINE_FROM) and thread.updated:
         right.append(Span(f"{day(thread.updated):>12}", "faint"))
-    # A state says nothing of the kind, and only an issue's label looks like a pull request's.
-    kind = Span(f"{_KINDS[thread.kind]} " if thread.kind == "issue" and thread.state != "unknown" else "", "faint")
+    # The state has taken the kind's place, and `#12` may be a pull request or an issue.
+    unclear = thread.kind in ("issue", "discussion") and thread.state != "unknown" and not thread.label
+    kind = Span(f"{_KINDS[thread.kind]} " if unclear else "", "faint")
     return [Line(spread([*_lead(thread), kind, *_title(row)], right, width))]
 
 

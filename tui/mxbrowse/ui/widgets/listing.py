@@ -105,7 +105,7 @@ class Listing(Vertical):
     def take(self, status: Status) -> None:
         """Search again if the archive may now answer otherwise."""
         before, self._status = self._status, status
-        if (status.view, status.indexing) != (before.view, before.indexing):
+        if _stage(status) != _stage(before):
             self._reindexed = True
             self._search(keep=self.threads.held)
 
@@ -156,7 +156,7 @@ class Listing(Vertical):
         threads, results = self.threads, found.results
         position = results.position(threads.current.key) if threads.held and threads.current else 0
         self.results, self.unfolded, self._counts = results, found.unfolded, found.counts
-        threads.held = threads.held or not self._status.indexing
+        threads.held = threads.held or not (self._status.indexing or self._status.fetching)
         threads.empty = [] if results else self._why_empty(found)
         threads.show(results, threads.cursor if position is None else position, repos=found.several_repos)
         self._remarks.show(partial(list_tabs.remarks, results, self._keys))
@@ -197,6 +197,8 @@ class Listing(Vertical):
         if found.everything:
             how = f"{key('previous_tab')} and {key('next_tab')} change the tab"
             return notice(f"Nothing under {self._tab.name}", f"The other tabs have threads; {how}.")
+        if self._status.fetching:
+            return notice("Nothing yet", "Mail is being downloaded, the newest first.")
         if self._status.indexing:
             return notice("Nothing yet", "The archive is still being indexed.")
         if self.wider_search:
@@ -205,3 +207,7 @@ class Listing(Vertical):
             how = f"Press {key('back')} to clear the search, or {key('help')} for its syntax."
             return notice("No thread matches", self.problem, how)
         return notice("No mail", "This archive is empty.")
+
+
+def _stage(status: Status) -> tuple[int, bool, bool]:
+    return status.view, status.indexing, status.fetching is not None

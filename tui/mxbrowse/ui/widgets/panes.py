@@ -4,6 +4,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from mxbrowse.archive import Archive
+from mxbrowse.ui import references
 from mxbrowse.ui.widgets.box import Box
 from mxbrowse.ui.widgets.listing import Listing
 from mxbrowse.ui.widgets.reader import Reader
@@ -65,6 +66,9 @@ class Panes(Horizontal):
         """The reader follows the cursor, unless it is the pane in use. With `reread`, the index has changed."""
         results, reader = self.listing.results, self.reader
         if self.reading and reread and reader.summary:
-            reader.show(self._archive.summary(reader.summary.key) or reader.summary, reread=True)
+            now = self._archive.summary(reader.summary.key)
+            if now is None and reader.shown:
+                now = references.successor(self._archive, reader.shown.context.thread)
+            reader.show(now or reader.summary, reread=True)
         elif not self.reading and results is not None:
             reader.show(self.listing.threads.current if self.wide else None, results.query, reread=reread)

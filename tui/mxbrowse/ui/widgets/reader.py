@@ -1,18 +1,21 @@
 """The right pane: one thread's heading, its tabs, and the way back from followed links."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.message import Message
 
 from mxbrowse.archive import Archive
-from mxbrowse.model import Summary
+from mxbrowse.model import Event, Summary
 from mxbrowse.query.syntax import Query
 from mxbrowse.ui.document import Place
 from mxbrowse.ui.references import resolver
 from mxbrowse.ui.render import rows, tabs
 from mxbrowse.ui.render.context import Context, View
+from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.page import Block, notice
 from mxbrowse.ui.render.tabs import Name, Page
 from mxbrowse.ui.widgets.bar import Bar
@@ -40,6 +43,9 @@ class _Loaded(NamedTuple):
 
 
 class Reader(Vertical):
+    class Loaded(Message):
+        """It shows another page."""
+
     def __init__(self, archive: Archive, keys: Keymap) -> None:
         super().__init__()
         self.summary: Summary | None = None
@@ -102,13 +108,16 @@ class Reader(Vertical):
         related = {other.key: found for other in thread.related if (found := archive.summary(other.key))}
         view = before.context.view if before else View()
         context = Context(thread, archive, resolver(archive, thread), frozenset(unread), related, view=view)
+        if archive.can_fill(thread):
+            key = self._keys.first("fill")
+            context.fill = Target("action", "fill", f"Press {key} to fetch the rest" if key else "Fetch the rest")
         return _laid_out(Shown(summary, context, tabs.counts(context), before.places if before else {}), tab)
 
     def _loaded(self, loaded: _Loaded | None, query: Query | None = None) -> None:
         self._keep_place()
         if loaded is None:
             self.shown = None
-            self.view.show([])
+            self.view.show(notice("This thread has become part of another") if self.summary else [])
             return
         self.shown, self.tab = loaded.shown, loaded.page.tab
         fresh = not self.shown.places
@@ -117,6 +126,7 @@ class Reader(Vertical):
         if fresh:
             self._land(self.shown.context, query)
         self.restate(self.summary)
+        self.post_message(self.Loaded())
 
     def _keep_place(self) -> None:
         page = self.view.page
@@ -124,12 +134,22 @@ class Reader(Vertical):
             self.shown.places[page.tab] = self.view.cursor, self.view.top
 
     def _land(self, context: Context, query: Query | None) -> None:
-        view, blocks = self.view, self.view.document.blocks
+        view = self.view
         view.pattern = pattern_for(_value_in(query, "body"))
         if path := _file_in(query):
             self.go_to_file(path)
-        elif not view.find(here=True) and (unread := next(filter(context.is_unread, context.thread.events), None)):
-            view.go_to((next((at for at, block in enumerate(blocks) if block.stop and block.event is unread), 0), 0))
+        elif not view.find(here=True):
+            self._go_to_event(context.is_unread)
+
+    def _go_to_event(self, wanted: Callable[[Event], bool]) -> None:
+        """To the earliest such event, wherever its discussion has put it."""
+        events = self.shown.context.thread.events if self.shown else ()
+        if first := next(filter(wanted, events), None):
+            blocks = enumerate(self.view.document.blocks)
+            self.view.go_to((next((at for at, block in blocks if block.stop and block.event is first), 0), 0))
+
+    def go_to_message(self, id: str | None) -> None:
+        self._go_to_event(lambda event: id is not None and event.message_id == id)
 
     def go_to_file(self, path: str) -> None:
         """To the file of that path, else to the first whose path holds it."""
