@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from mail import START, mbox, opened
+from mail import START, mail, mbox, opened
 from mxbrowse import cli
 from mxbrowse.changes.versions import own, versions
 from mxbrowse.model import Event, Revision, Verdict
-from postings import BEN, FIRST, SECOND, part
+from postings import BEN, FIRST, SECOND, diff, part
 from revisions import remark
 
 
@@ -64,6 +64,11 @@ def test_a_tag_that_the_author_took_up_is_a_changed_message(range_diff):
 
 def test_a_part_that_was_not_sent_again_is_unchanged(range_diff):
     assert "2:  ------- = 2:  ------- Add b" in range_diff(*FIRST, *SECOND[:2]).out
+
+
+def test_every_posting_of_a_very_long_series_is_compared_with_the_one_before(range_diff):
+    postings = [mail(f"Why.\n---\n{diff('a', at1=n)}", subject=f"[PATCH v{n}] Add a", at=n * 99) for n in range(1, 51)]
+    assert range_diff(*postings).out.count(" ! 1:") == 49
 
 
 def test_a_version_that_was_sent_twice_has_the_comments_that_followed_each(archive_of):

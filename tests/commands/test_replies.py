@@ -70,12 +70,18 @@ def test_a_reply_quotes_and_threads(draft):
         ({"sender": f"Ada Quill <{ADA}.INVALID>"}, [ADA], [DEV]),
         ({"sender": "ada at example.org (Ada Quill)"}, [ADA], [DEV]),
         ({"Mail_Followup_To": f"{DEV}, {BEN}"}, [DEV, BEN], []),
+        ({"To": f"team: {BEN} (Orrery, Ben), cy@example.org;"}, [ADA], [BEN, "cy@example.org", DEV]),
         ({"To": "undisclosed-recipients:;", "Cc": "noreply@example.org,"}, [ADA], [DEV]),
     ],
 )
 def test_a_reply_goes_to_the_writer_whatever_the_list_rewrote(draft, headers, to, cc):
     message = read(draft(mail("Hello", **LIST, **headers)))
     assert (addresses(message, "To"), addresses(message, "Cc")) == (to, cc)
+
+
+def test_a_mail_that_its_list_wrapped_is_answered_to_its_writer(draft):
+    message = read(draft(mail(mail("Hello", id="in@example.org"), sender=VIA, Content_Type="message/rfc822", **LIST)))
+    assert (message["To"], message["Cc"]) == (f"Ada Quill <{ADA}>", DEV)
 
 
 def test_a_patch_is_quoted_with_its_diff_even_from_a_later_version(archive_of):

@@ -1,6 +1,6 @@
 """What changed between two versions of a change, as `git range-diff` tells it, and what became of their review."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -186,7 +186,9 @@ def _place_remarks(old: Version, before: list[Patch], after: list[Patch], pairs:
             pair.remarks.append(Remark(comments, None))
         else:
             line = len(patch.message) + patch.starts[spot.file] + spot.line
-            near = [hunk for hunk in pair.hunks if _meet(hunk.covers, about, len(patch.message))]
+            first = bisect_right(pair.hunks, about.start + len(patch.message), key=lambda hunk: hunk.covers.stop)
+            last = bisect_left(pair.hunks, about.stop + len(patch.message), key=lambda hunk: hunk.covers.start)
+            near = pair.hunks[first:last]
             nearest = min(near, key=lambda hunk: max(hunk.covers.start - line, line - hunk.covers.stop), default=pair)
             nearest.remarks.append(Remark(comments, True))
     return loose
@@ -208,7 +210,3 @@ def _about(patch: Patch, spot: Spot) -> range:
     while last < min(len(lines) - 1, spot.line + CONTEXT) and not lines[last + 1].startswith("@@"):
         last += 1
     return range(patch.starts[spot.file] + first, patch.starts[spot.file] + last + 1)
-
-
-def _meet(covers: range, about: range, shift: int) -> bool:
-    return covers.start < about.stop + shift and about.start + shift < covers.stop

@@ -38,7 +38,8 @@ def pair(old: Sequence[Patch], new: Sequence[Patch], *, lone_patches_pair: bool)
     by(lambda patch: (patch.commit.subject, *patch.diff) if patch.diff else None)
     by(lambda patch: tuple(patch.diff))
     left, right = unpaired()
-    for ours, theirs in _most_alike([old[at].diff for at in left], [new[at].diff for at in right]):
+    # The first line of each only parts it from the message.
+    for ours, theirs in _most_alike([old[at].diff[1:] for at in left], [new[at].diff[1:] for at in right]):
         pairs[right[theirs]] = left[ours]
     by(lambda patch: patch.commit.subject.casefold())
     return {0: 0} if lone_patches_pair and len(old) == len(new) == 1 else pairs

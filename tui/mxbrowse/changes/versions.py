@@ -69,7 +69,9 @@ class Families:
             if thread.key in keys:
                 return known
         known = versions(thread, self._source)
-        if len(keys := {version.revision.thread for version in known}) > 1:
+        # Of a very long series only the versions nearest to a thread are known, so the first may have earlier ones.
+        holders = [version.revision.thread for version in known]
+        if keys := set(holders) - set(holders[:1]):
             self._recent.append((keys, known))
         return known
 

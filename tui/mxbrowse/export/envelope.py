@@ -12,8 +12,10 @@ from mxbrowse.sources import mime
 
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _LONGEST_HEAD = 200_000
-# The library's address parser takes quadratic time.
-_LONGEST_HEADER = 20_000
+# The library's parser takes quadratic time, and may fail, so it gets one entry of a header at a time.
+_ENTRY = re.compile(r'(?:"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[^,]){1,400}')
+_LONGEST_ENTRY = 500
+_MOST_ENTRIES = 500
 _ADDRESS = re.compile(r"[\w#$%&'*+=?^{}~][\w!#$%&'*+/=?^`{|}~.-]{0,199}@[\w.-]{1,200}", re.ASCII)
 # Lists add this to an address whose domain forbids them to send in its name.
 _DISABLED = re.compile(r"(?<=\w)(\.\w+)\.invalid$", re.I)
@@ -25,12 +27,16 @@ class Address(NamedTuple):
     address: str
 
 
-def _parsed(value: str) -> list[Address]:
+def is_address(text: str) -> bool:
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def _parsed(entry: str) -> list[Address]:
     try:
-        header = policy.default.header_factory("to", value)
+        header = policy.default.header_factory("to", entry[:_LONGEST_ENTRY])
         return [Address(one.display_name, one.addr_spec) for one in header.addresses]
     except Exception:  # the library raises half a dozen kinds, as over a line end in a name
-        return [Address("", address) for address in _BRACKETED.findall(value)]
+        return [Address("", address) for address in _BRACKETED.findall(entry) or [entry]]
 
 
 class Envelope:
@@ -53,21 +59,19 @@ class Envelope:
 
     def addresses(self, name: str) -> list[Address]:
         """Only well-formed ones, so that nothing but an address can pass from here into a draft."""
-        found = []
-        for value in self.values(name):
-            value = value if "@" in value else value.replace(" at ", "@", 1)  # as Pipermail hides one
-            parsed = _parsed(value[:_LONGEST_HEADER])
-            good = [one for one in parsed if _ADDRESS.fullmatch(one.address)]
-            if len(good) < len(parsed) or ("@" in value and not parsed) or len(value) > _LONGEST_HEADER:
-                self.unreadable.append(name)
-            found += [Address(one_line(name), _DISABLED.sub(r"\1", address)) for name, address in good]
-        return found
+        value = ",".join(self.values(name))
+        entries = _ENTRY.findall(value if "@" in value else value.replace(" at ", "@"))  # as Pipermail hides one
+        parsed = [one for entry in entries[:_MOST_ENTRIES] for one in _parsed(entry)]
+        good = [one for one in parsed if is_address(one.address)]
+        if len(good) < len(parsed) or len(entries) > _MOST_ENTRIES:
+            self.unreadable.append(name)
+        return [Address(one_line(name), _DISABLED.sub(r"\1", address)) for name, address in good]
 
     def list_address(self) -> str | None:
         """Where to post to the list that it came through."""
         posts = [url[7:].partition("?")[0] for url in self.bracketed("List-Post") if url.lower().startswith("mailto:")]
         named = [word.strip("<>") for value in self.values("X-Mailing-List") for word in value.split()[:1]]
-        return next((address for address in (*posts, *named) if _ADDRESS.fullmatch(address)), None)
+        return next((address for address in (*posts, *named) if is_address(address)), None)
 
     def list_id(self) -> str | None:
         """In lower case. A list that states none is known by its address, with a dot for the `@`."""

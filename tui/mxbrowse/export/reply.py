@@ -12,13 +12,12 @@ from mxbrowse.archive import Archive
 from mxbrowse.base import atomic, folders, limits
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.text import short_hash
-from mxbrowse.export.envelope import Address, Envelope, Found, find
+from mxbrowse.export.envelope import Address, Envelope, Found, find, is_address
 from mxbrowse.export.files import safe_name
 from mxbrowse.model import Commit, Event, Thread
 
 _ID = re.compile(r"[!-;=?-~]{1,900}")
 _PREFIX = re.compile(r"(?:re|aw|sv|antw|回复|答复)(?:\[\d+\]| ?)[:：] ?|\[([^]]{1,60})\] ?", re.I)
-_VIA = re.compile(r"'?(.*?)'? \(?via .*")
 _NO_REPLY = re.compile(r"\bno-?reply\b", re.I)
 _QUOTED_HUNK_LINES = 12
 
@@ -67,26 +66,21 @@ def send_line(path: Path) -> str:
 
 def _recipients(envelope: Envelope, event: Event) -> tuple[list[Address], list[Address]]:
     """To its writer, and Cc to everyone else and the list, whatever the list did to From and Reply-To."""
-    list_id, list_address = envelope.list_id(), envelope.list_address()
+    list_address = envelope.list_address()
     the_list = [Address("", list_address)] if list_address else []
-    others = [*envelope.addresses("To"), *envelope.addresses("Cc"), *the_list]
     senders, reply_to = envelope.addresses("From"), envelope.addresses("Reply-To")
-
-    def people(addresses: Iterable[Address]) -> list[Address]:
-        lists = (list_id, (list_address or "").replace("@", ".").lower())
-        return [one for one in addresses if one.address.replace("@", ".").lower() not in lists]
-
     if event.markdown:  # a forge wrote it, and only the address that it gives for replies is read by anyone
         return _each_once(reply_to or the_list or senders, []), []
     if followers := envelope.addresses("Mail-Followup-To"):
         return _each_once(followers, []), []
-    writers = people(reply_to) or people(senders)
-    via = _VIA.fullmatch(senders[0].name) if senders else None
-    if via and not people(reply_to):
-        stated = (one for name in ("X-Original-From", "X-Original-Sender") for one in envelope.addresses(name))
-        writers = people([*stated, *(one for one in others if one.name == via[1])])[:1] or writers
-    to = _each_once(writers or others[:1], [])
-    return to, _each_once([*others, *reply_to], to)
+    lists = (envelope.list_id(), (list_address or "").replace("@", ".").lower())
+    asked = [one for one in reply_to if one.address.replace("@", ".").lower() not in lists]
+    # The event has the writer's own address, even where a list put another in From.
+    own = [Address(event.person.name or "", event.address)] if event.address and is_address(event.address) else []
+    writer = [one for one in senders if one.address == event.address] or own
+    others = [*envelope.addresses("To"), *envelope.addresses("Cc"), *the_list, *reply_to]
+    to = _each_once(asked or writer or reply_to or the_list or others[:1] or senders, [])
+    return to, _each_once(others, to)
 
 
 def _each_once(addresses: Iterable[Address], besides: list[Address]) -> list[Address]:
