@@ -123,6 +123,7 @@ def test_no_markdown_makes_html_an_image_or_a_link_to_a_script(first, second):
     [
         ("`a\n` <img src=x> `<b>`", "`a\n> ` \\<img src=x> `<b>`"),
         ("```\n    ```\n<a>\n```\n<b>", "```\n>     ```\n> <a>\n> ```\n> \\<b>"),
+        ("|a|b|\n|-|-|\n|`x|<b>`|", "|a|b|\n> |-|-|\n> |`x|\\<b>`|"),
         ("- x\n\n      <a>\n\n[1]: u", "- x\n>\n>       <a>\n>\n> [1]\\: u"),
         ("<https://example.org/> [a](b) 1 < 2 \\<a>", "<https://example.org/> [a](b) 1 < 2 \\<a>"),
     ],

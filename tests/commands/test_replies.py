@@ -106,6 +106,7 @@ def test_mail_adds_no_header_and_no_argument(draft, twice):
     cc = '"; touch x; "@example.org, --smtp-server=/bin/sh@example.org, a$b\'c@example.org, |cmd@example.org'
     saved = draft(mail("Bcc: spy@example.org", subject=hostile, sender=f"{hostile} <{ADA}>", id="$(x)@a", Cc=cc))
     assert "Bcc" not in read(saved)
+    assert (addresses(read(saved), "To"), "\n" in read(saved)["Subject"]) == ([ADA], False)
     assert "\nBcc" not in saved.path.read_text()
     assert "Cc holds something that is no address" in saved.warnings
     arguments = shlex.split(reply.send_line(saved.path))

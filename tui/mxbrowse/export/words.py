@@ -24,15 +24,7 @@ def moment(date: datetime | None) -> str | None:
 
 
 def notes(thread: Thread, event: Event) -> list[str]:
-    """What else a reader should know of an event. A posting is one version, so its comments need not name it."""
-    found = wording.flags(event)
-    if event.revision is not None and (thread.kind != "patch" or len(thread.revisions) > 1):
-        found.append(f"on v{event.revision}")
-    if event.inferred:
-        found.append("file inferred")
-    if event.fetched:
-        found.append("fetched from the server")
-    return found
+    return list(filter(None, [wording.version(thread, event), *wording.flags(event)]))
 
 
 def commit_label(commit: Commit) -> str:
