@@ -13,6 +13,9 @@ from mxbrowse.sources.headers import sender
 TRAILER = pattern(r"(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+|Fixes|Link|Closes|Cc|CC): \S")
 # What people and tools put among the trailers.
 _REMARK = pattern(r"\[.*\]$|\(cherry picked from commit [0-9a-f]+\)$|URL: \S+$")
+_CUT_NUMBER = pattern(r" ?(?:\(#?\d*|\.\.\.)$")
+# A shorter fragment would be in some title by chance.
+_SHORTEST_FRAGMENT = 10
 
 
 def commit(sha: str | None, message: str, author: str | None) -> Commit:
@@ -40,6 +43,12 @@ def whole_message(commit: Commit) -> str:
 def below_subject(commit: Commit) -> str:
     """Where claims are looked for. A clone's commit has its trailers in its message, and a mailed one apart."""
     return "\n".join((commit.message, *commit.trailers)) if commit.trailers else commit.message
+
+
+def fragment(cut_subject: str) -> str | None:
+    """What of a cut subject may be looked for in titles. A cut `(#1` is not pull request 1."""
+    text = _CUT_NUMBER.sub("", cut_subject[:300]).strip()
+    return text if len(text) >= _SHORTEST_FRAGMENT else None
 
 
 def person(value: str | None) -> str | None:

@@ -16,8 +16,10 @@ HEADERS = (*relays.HEADERS, *(name for dialect in DIALECTS for name in dialect.h
 _RULES = [dialect.snippets for dialect in DIALECTS if dialect.snippets]
 PAGE = Page([start for rules in _RULES for start in rules.openings], [s for rules in _RULES for s in rules.subjects])
 CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]
-_BOTS = pattern(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b")
+# A name may go on, as `codecov-io` does, but not with a word: Hudson Lee is no bot.
+_BOTS = pattern(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b(?! \w)")
 _TOKENS = [token for dialect in DIALECTS for token in dialect.tokens]
+_SIGNS = tuple(dict.fromkeys(token.sign for token in _TOKENS))
 _CLAIMS = [dialect.claims for dialect in DIALECTS if dialect.claims]
 _IN_TITLES = [dialect.named_in_title for dialect in DIALECTS if dialect.named_in_title]
 
@@ -29,9 +31,10 @@ def is_bot(name: str | None, also: Collection[str] = ()) -> bool:
 
 def redacted(text: str) -> str:
     """The text itself, if it holds no personal token."""
-    for token in _TOKENS:
-        if token.sign in text:
-            text = re.sub(token.pattern, r"\1REDACTED", text)
+    for sign in _SIGNS:
+        if sign in text:
+            for token in _TOKENS:
+                text = re.sub(token.pattern, r"\1REDACTED", text) if token.sign == sign else text
     return text
 
 

@@ -17,6 +17,8 @@ from mxbrowse.model.notes import Note, Reading, placed
 _SUBJECT = pattern(r"(.*) \(PR #(\d{1,12})\)$")
 _ROOT = pattern(r"llvm\.org/([\w.-]+/[\w.-]+)/pull/\d+(?:@| at )")
 _LINK = pattern(r"https://github\.com/(llvm/[\w.-]{1,100})/pull/(\d{1,12})")
+# A name with an accent can break the Reply-To header, and the headers after it then begin the text.
+_SPILLED_HEADERS = pattern(r"(?:.+\n){0,200}?In-Reply-To:.*\n(?:.+\n)*+")
 _ACT = pattern(r"\s*+https://github\.com/(?:apps/)?(\S{1,100}) (.{1,100}?)(?: https://\S+)?(?=\n|\Z)")
 _WROTE = pattern(r"\s*+(\S{1,100}) (wrote|edited a comment):(?=\n|\Z)")
 _INLINE = pattern(r"\s*+={16}\n((?s:.*?))\n?-{16}\n(\S{1,100}) wrote:(?=\n|\Z)")
@@ -45,8 +47,10 @@ def read(message: Message) -> Reading | None:
         return None
     number = int(subject[2])
     root = next(filter(None, map(_ROOT.match, (message.id, *message.parents))), None)
-    described, *patches = _PATCH.split(message.text)
-    link = next((link for link in _LINK.finditer(message.text) if int(link[2]) == number), None)
+    spilled = _SPILLED_HEADERS.match(message.text)
+    text = message.text[spilled.end() if spilled else 0 :]
+    described, *patches = _PATCH.split(text)
+    link = next((link for link in _LINK.finditer(text) if int(link[2]) == number), None)
     known = root or link
     if not known:
         return None
@@ -58,7 +62,7 @@ def read(message: Message) -> Reading | None:
     if act and act[2] in ("created", "updated"):
         reading = _push(_signed(event, act[1]), act[2], forge.tidy(described)[act.end() :], patches)
     else:
-        reading = Reading("pr", (_event(event, forge.tidy(message.text).rstrip().removesuffix(f"\n{url}")),))
+        reading = Reading("pr", (_event(event, forge.tidy(text).rstrip().removesuffix(f"\n{url}")),))
     if not root and not reading.events[0].login:
         return None
     return placed(replace(reading, title=_title(subject[1]), url=url, unfinished=True), place)

@@ -17,9 +17,10 @@ _SUBJECT = pattern(r"(?:Re: |\[[^]]{1,60}\] ){0,8}D(\d{1,12}): (.*)")
 _LINK = r"(https?://([^/\s]{1,200})/D(\d{1,12}))"
 _ANY_LINK = pattern(rf"{_LINK}\b[^#\s]*(?:#(?:inline-)?(\d+))?")
 _OWN_LINK = pattern(rf"\n(?:\n|REVISION DETAIL\n  ){_LINK}(?=\n|\Z)")
-_SENTENCE = pattern(
-    r"([\w.@-]{1,100}) ((?:added|updated|created|accepted|requested|planned|abandoned|reclaimed|reopened|closed|marked"
-    r"|edited|retitled|removed|resigned|commandeered|changed|set|awarded|published|foisted|rescinded) .*\.)"
+_SENTENCE = pattern(r"([\w.@-]{1,100}) ([a-z]{3,20} .*\.)")
+_KNOWN_SENTENCE = pattern(
+    r"\S+ (?:added|updated|created|accepted|requested|planned|abandoned|reclaimed|reopened|closed|marked"
+    r"|edited|retitled|removed|resigned|commandeered|changed|set|awarded|published|foisted|rescinded) .*\."
 )
 _CERTAIN = pattern(r"(?!I |We )\S+ (?:added (?:a comment|inline comments)\.|[a-z ]{6,22} this revision\b)")
 _IMPERSONAL = ("This revision ", "Closed by commit ", "This diff ")
@@ -37,7 +38,7 @@ _PARENTS = pattern(r"\n\S+ wrote:(?:\n>.*)++")
 _COMMIT = pattern(
     r"Closed by commit (?:(?:r[A-Z]+|R\d+:)([0-9a-f]{12,40})|(\S+?))(?:: (.*?))?(?: \(authored by .*)?\.?$"
 )
-_TRAILER = pattern(r"(?mi)^\s*Differential Revision:\s+(\S+)")
+_TRAILER = pattern(r"(?mi)^ {0,8}Differential Revision:\s+(\S+)")
 _STANCES: dict[str, Stance] = {"accepted this": "approve", "requested changes to this": "request_changes"}
 _CHANGES: dict[str, EventKind] = {
     "abandoned this": "closed",
@@ -81,8 +82,11 @@ def _is_from_phabricator(message: Message, text: str, *, linked: bool) -> bool:
     first = text[1:].partition("\n")[0]
     if _CERTAIN.match(first):
         return True
-    worded = _SENTENCE.fullmatch(first) or first.startswith(_IMPERSONAL)
-    return bool(linked and worded and not forge.encloses_mail(text))
+    return linked and (_opens(first) or not forge.is_answer(message)) and not forge.encloses_mail(text)
+
+
+def _opens(line: str) -> bool:
+    return bool(_KNOWN_SENTENCE.fullmatch(line)) or line.startswith(_IMPERSONAL)
 
 
 def _offered(text: str, title: str) -> Commit | None:
@@ -99,7 +103,7 @@ def _what_happened(event: Event, text: str, offered: Commit | None) -> Reading:
     lines = text[1:].split("\n")
     count = next((at for at, line in enumerate(lines) if not _is_sentence(line)), len(lines))
     acts = [found.groups() for found in map(_SENTENCE.fullmatch, lines[:count]) if found]
-    if not count:
+    if not count or not _opens(lines[0]):
         return Reading("pr", (forge.unknown(event, text),))
     if login := next((login for login, _ in acts if login != "Herald"), None):
         event = replace(event, author=login, login=login, name=event.author)

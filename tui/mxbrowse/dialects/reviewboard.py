@@ -27,9 +27,7 @@ _THANKS = pattern(r"\nThanks,\n\n(.{1,100})\s*+\Z")
 _SECTION = pattern(
     r"\n(Status|Changes|Summary|Description|Diffs|Testing|File Attachments|Screenshots)( \(updated\))?\n-{4,30}(?=\n)"
 )
-_FACT = pattern(
-    r"\n\n(?:(?:Bugs|Repository|Branch|Depends On): |This addresses bugs? |Review request for ).*(?:\n {4}http.*)*"
-)
+_FACT = pattern(r"\n?(?:(?:Bugs|Repository|Branch|Depends On): |This addresses bugs? |Review request for )")
 _REPOSITORY = pattern(r"\n(?:> )?Repository: (.+)")
 _DIFF = pattern(r"\nDiff: \S+/diff/(\d{1,6})/")
 _SHIP_IT = pattern(r"(?i)\s*+((?:Fix it, then )?Ship it!)(?:\s++Ship It!)?(?=\n|\Z)")
@@ -45,7 +43,7 @@ _COMMIT = pattern(
     r"|\b(?=\d*[a-f])(?=[a-f]*\d)([0-9a-f]{7,40})\b"
 )
 _HOOK = pattern(r"This review has been submitted with commit ([0-9a-f]{40}) .*?(?:to branch (\S+?))?\.?$")
-_TRAILER = pattern(r"(?m)^\s*(?:Review(?:ed at|ed-at:|:| URL:) (https?://\S+)|REVIEW: ?(\d{1,12})\s*$)")
+_TRAILER = pattern(r"(?m)^ {0,8}(?:Review(?:ed at|ed-at:|:| URL:) (https?://\S+)|REVIEW: ?(\d{1,12}) *$)")
 
 
 class _Source(NamedTuple):
@@ -107,7 +105,7 @@ def _actor(message: Message, signature: str | None, url: str) -> Event:
 def _request(event: Event, text: str, *, updated: bool) -> Reading:
     """The request in full. An update marks the sections that changed."""
     top, *pieces = _SECTION.split(f"{text}\n")
-    sections = {name: trim(_FACT.sub("", said)) for name, said in zip(pieces[::3], pieces[2::3], strict=True)}
+    sections = {name: _without_facts(said) for name, said in zip(pieces[::3], pieces[2::3], strict=True)}
     changed = {name for name, mark in zip(pieces[::3], pieces[1::3], strict=True) if mark}
     if not pieces:
         return Reading("pr", (forge.unknown(event, top),))
@@ -131,6 +129,14 @@ def _request(event: Event, text: str, *, updated: bool) -> Reading:
         pushed = replace(said, kind="push", action="updated the diff", revision=revision.number)
         return replace(reading, events=(pushed, *edits), revision=revision)
     return replace(reading, events=(replace(forge.notice(event, "updated the request"), body=said.body), *edits))
+
+
+def _without_facts(section: str) -> str:
+    """Lines such as `Bugs: 12` have no heading, and so end the section above them."""
+    paragraphs = section.split("\n\n")
+    while paragraphs and (not paragraphs[-1].strip() or _FACT.match(paragraphs[-1])):
+        paragraphs.pop()
+    return trim("\n\n".join(paragraphs))
 
 
 def _review(event: Event, text: str, id: str, page: str | None) -> Reading:

@@ -4,13 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mxbrowse.base.patterns import pattern
 from mxbrowse.model import Link, Role, State, ThreadKind
 from mxbrowse.model.notes import Claim
-
-_CUT_NUMBER = pattern(r" ?(?:\(#?\d*|\.\.\.)$")
-# A shorter fragment would be in some title by chance.
-_SHORTEST_FRAGMENT = 10
 
 
 class Candidate(NamedTuple):
@@ -43,12 +38,6 @@ class Match(NamedTuple):
     link: Link
     evidence: str
     role: Role = "landed"
-
-
-def fragment(cut_subject: str) -> str | None:
-    """What of a cut subject may be looked for in titles. A cut `(#1` is not pull request 1."""
-    text = _CUT_NUMBER.sub("", cut_subject[:300]).strip()
-    return text if len(text) >= _SHORTEST_FRAGMENT else None
 
 
 def match(

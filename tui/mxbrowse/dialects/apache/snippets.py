@@ -117,7 +117,9 @@ def _push(message: Message) -> Reading | None:
     if reading is None:
         return None
     event = replace(reading.events[0], truncated=True, snippet=True)
-    return replace(reading, events=(event,), trust=Trust.DAMAGED, follows=reading.aliases, aliases=())
+    cut = any(commit.truncated and commit.subject == reading.title for commit in reading.commits)
+    title = f"{reading.title}…" if cut and reading.title else reading.title
+    return replace(reading, events=(event,), title=title, trust=Trust.DAMAGED, follows=reading.aliases, aliases=())
 
 
 def _multimail(message: Message, start: re.Match[str]) -> Reading:

@@ -46,7 +46,7 @@ def read(message: Message) -> Reading | None:
     facts = _facts(message, footer)
     urls = [*_URL.findall(footer)[:1], facts.get("changeurl", ""), *_URL.findall(head)[:1]]
     link = next(filter(None, map(links.CHANGE.match, urls)), None)
-    if not link or not _is_from_gerrit(message, head, bool(title or footer)):
+    if not link or not _is_from_gerrit(message, head, bool(title) or "messagetype" in facts):
         return None
     event = _actor(message, head, footer)
     revision = facts.get("patchset") or next(iter(_NEW_PATCH_SET.findall(tidied)), "")

@@ -8,7 +8,7 @@ from mxbrowse.model.keys import Place, Pointer
 from mxbrowse.model.notes import Claim
 
 TOKENS = (
-    Token("sent_notifications", r"(sent_notifications(?:/|%2[Ff]))[\w-]{20,}"),
+    Token("notifications", r"(sent_notifications(?:/|%2[Ff]))[\w-]{20,}"),
     Token("gitlab+", r"(gitlab\+)[\w-]{20,300}(?=@|%40| at )"),
     Token("incoming+", r"(incoming\+)[\w-]{20,300}(?=@|%40| at )"),  # the usual form on Gitea too
 )

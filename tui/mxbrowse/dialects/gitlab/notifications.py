@@ -90,7 +90,9 @@ def _what_happened(message: Message, event: Event, text: str, note: str | None, 
     author = _AUTHOR.search(stated)
     reading = Reading("pr", (), author=one_line(author[1]) if author else None)
     if opens or _OPENING.match(line):
-        return replace(reading, events=(replace(event, kind="opened", body=trim(rest)),), revision=Revision())
+        headed = _OPENING.match(line) or framing.THREAD.search(line) or stated  # perhaps in another language
+        opened = replace(event, kind="opened", body=trim(rest if headed else text))
+        return replace(reading, events=(opened,), revision=Revision())
     if _PUSH.match(line):
         return _push(reading, event, rest)
     if change := _CHANGE.match(line):

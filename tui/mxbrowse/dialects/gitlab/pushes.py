@@ -16,7 +16,7 @@ _SUBJECT = pattern(r"\[Git\]\[([^]]{1,300})\](?:\[\S{1,200}\])? ?(.*)")
 _COMMIT = pattern(r"\n([0-9a-f]{7,40}) by (.{1,100}?) at \d{4}-\S+\n")
 _END_OF_COMMIT = "\n- - - - -"
 _CHANGED = pattern(r"\n\d+ changed files?:\n((?:\n- .*)+)")
-_FILE = pattern(r"\n+={37} *\n(.+)\n={37} *(?=\n)")
+_FILE = pattern(r"\n={37} *\n(.+)\n={37} *(?=\n)")
 
 
 def read(message: Message, text: str, footer: str) -> Reading | None:

@@ -17,10 +17,10 @@ _SUBJECT = pattern(
 )
 _LIST_TAGS = pattern(r"(?:\[[^]]{1,40}\] ?)*")
 _SENDER = pattern(r"(.*?) ?(?:\([A-Z][A-Za-z ]{2,30}(?:ed|Edited)\) )?\((?i:jira)\)")
-_LINK_LINE = pattern(r"\s*+\[\s+(https?://\S+)\s+\]\s*+")
+_LINK_LINE = pattern(r"\s*+\[\s+(https?://\S+)\s+\]")
 _HEADLINE = pattern(
-    r"\s*+(.{0,100}?) ?\b(commented on|edited (?:a )?comment on|deleted a comment on|logged work on|[a-z]{2,20}ed) "
-    rf"(?:({KEY}) to )?{KEY}(?: at .{{1,40}})?[:.]\n-{{4,}}+(?=\n|\Z)"
+    r"\s*+(.{0,100}?) ?\b(commented on|(?:edited|deleted) (?:a )?comment on|logged work on|[a-z]{2,20}ed) "
+    rf"(?:({KEY}) to )?{KEY}(?: at .{{1,40}})?[:.]\n *-{{4,}}+(?=\n|\Z)"
 )
 _WORK = pattern(rf"\s*+Work on {KEY} (started|stopped) by (.{{1,100}}?) ?\.?(?:\n-{{4,}}+)?(?=\n|\Z)")
 _UNDERLINED_TITLE = pattern(r"\s*+.+\n-+\n(?=\n +Key: )")
@@ -37,6 +37,7 @@ _PULL_REQUEST = pattern(
 )
 _ENDED = ("resolved", "closed", "done")
 _OPEN = ("open", "reopened", "in progress", "patch available", "to do", "triage needed", "in review")
+_STATES: dict[str, State] = {"Created": "open", "Reopened": "open", "Resolved": "closed", "Closed": "closed"}
 _LONGEST_VALUE = 200
 
 
@@ -45,15 +46,20 @@ def read(message: Message) -> Reading | None:
     found = ("jira]" in subject or "JIRA]" in subject or "Jira]" in subject) and _SUBJECT.match(subject)
     if not found:
         return None
-    before, _, key, title = found.groups()
+    before, word, key, title = found.groups()
     text = forge.tidy(message.text)
     if not _LIST_TAGS.fullmatch(before):
-        return _reply(message, key, title) if forge.is_answer(message) and "was:" not in before.lower() else None
+        answers = forge.is_answer(message) and "was:" not in before.lower()
+        return _reply(message, key, title.removesuffix("]") if "[Fwd" in before else title) if answers else None
     link = next((link for link in keys.LINK.finditer(text) if link[3] == key), None)
     sender = _SENDER.match(message.name or "")
     event = Event("comment", (sender[1] if sender else message.name) or None, message.date, markdown=False)
     own, quoted = _own_words(text, key)
     reading = _notification(own, replace(event, url=link[1] if link else None))
+    if reading is None:
+        if not (sender or (message.address or "").startswith("jira")):
+            return _reply(message, key, title)
+        reading = Reading("issue", (forge.unknown(event, own),), state=_STATES.get(word))
     if copy := _copy(message, reading, key, title):
         return copy
     if reporter := _REPORTER.search(quoted):
@@ -96,7 +102,8 @@ def _own_words(text: str, key: str) -> tuple[str, str]:
     return text[:start], text[start:]
 
 
-def _notification(text: str, event: Event) -> Reading:
+def _notification(text: str, event: Event) -> Reading | None:
+    """None if the layout is not known."""
     link = _LINK_LINE.match(text)
     id = keys.comment_id(link[1]) if link else None
     text = text[link.end() :] if link else text
@@ -108,8 +115,7 @@ def _notification(text: str, event: Event) -> Reading:
         return _opening(event, text[title.end() :])
     headline = _HEADLINE.match(text)
     if not headline:
-        changes = link and fields.split(f"\n    {text}")[0]
-        return _change(event, "updated", f"\n    {text}") if changes else _only(forge.unknown(event, text))
+        return _change(event, "updated", text) if link and fields.split(text)[0] else None
     who, verb, old_key = headline.groups()
     event, text = replace(event, author=one_line(who) or event.author), text[headline.end() :]
     if id and event.url:
@@ -120,8 +126,8 @@ def _notification(text: str, event: Event) -> Reading:
         return _only(replace(event, body=trim(text)))
     if verb.startswith("edited"):
         return _only(_edit(event, text))
-    if verb == "deleted a comment on":
-        return _only(replace(event, body=trim(text), removed=True))
+    if verb.startswith("deleted "):
+        return _only(replace(event, body=trim(_OLD_TEXT.split(f"{text}\n", 1)[-1]), removed=True))
     if verb == "logged work on":
         return _only(_work_log(replace(event, id=None), text))
     reading = _change(replace(event, id=None), verb, text)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mxbrowse import dialects
+from mxbrowse.dialects.commits import fragment
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
@@ -58,9 +59,10 @@ def _add(built: Built, rows: Rows) -> None:
     for commit in thread.commits:
         own = list(claims.get((commit.sha or "")[:7], ()))
         landed = commit.role == "landed"
-        fragment = links.fragment(commit.subject) if commit.truncated and landed and thread.kind == "commit" else None
+        cut = commit.truncated and landed and thread.kind == "commit"
+        left = fragment(commit.subject) if cut else None
         if commit.sha or own:
-            rows["commits"].append((id, commit.sha or "", landed, thread.repo, encode(own) if own else None, fragment))
+            rows["commits"].append((id, commit.sha or "", landed, thread.repo, encode(own) if own else None, left))
     rows["commit_names"] += [(id, name) for name in names]
     rows["relations"] += [(id, *relation) for relation in related]
 
@@ -87,8 +89,8 @@ def _derive(db: sqlite3.Connection) -> None:
         "SELECT thread, sha, repo, claims, fragment FROM commits WHERE claims NOT NULL OR fragment NOT NULL"
     ).fetchall()
     commits = (
-        links.Candidate(at, repo or "", _decode_claims(claims) if claims else [], fragment)
-        for at, (_, _, repo, claims, fragment) in enumerate(rows)
+        links.Candidate(at, repo or "", _decode_claims(claims) if claims else [], left)
+        for at, (_, _, repo, claims, left) in enumerate(rows)
     )
     found = list(links.match(commits, _targets(db.execute), _named(db.execute))) if rows else []
     db.execute("DELETE FROM links")
