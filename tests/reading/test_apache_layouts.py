@@ -151,3 +151,18 @@ def test_a_discussion(threads_of):
     assert (thread.key, thread.kind, thread.title, thread.state) == (f"{REPO}#8", "discussion", "Pool size?", "closed")
     assert said(thread) == [("opened", "aquill", "How large?"), ("comment", "ben", "Twelve."), ("closed", "aquill", "")]
     assert thread.events[1].earlier == ("Ten.",)
+
+
+@pytest.mark.parametrize("subject", [f"[PR] Merged: {TITLE} (widget)", f"widget: {TITLE} is in"])
+def test_a_custom_subject_does_not_retitle(threads_of, subject):
+    merge = merged(at=1).replace(f"Re: [PR] {TITLE} [widget]", subject)
+    assert threads_of(opened(), merge)[0].title == TITLE
+
+
+@pytest.mark.parametrize(
+    "message", [review("Too early?"), cgi("commented on a change in pull request", cgi_review("Too early?"))]
+)
+def test_trailing_spaces_do_not_hide_a_comments_file(threads_of, message):
+    head, _, body = message.partition("\n\n")
+    (event,) = threads_of(f"{head}\n\n" + body.replace("\n", "  \n"))[0].events
+    assert (event.path, event.hunk, event.body) == ("src/pool.py", HUNK, "Too early?")

@@ -164,3 +164,39 @@ def test_multimails_stock_paragraphs_are_cut(threads_of):
     (listed,) = threads_of(mail(f"{LISTED}\n{stock}{footer}"))
     (empty,) = threads_of(pushed("Merge it").partition("\n---\n")[0] + footer)
     assert (listed.events[0].body.endswith("Dropped"), empty.events[0].body) == (True, "Merge it")
+
+
+def test_a_squash_log_with_no_heading_is_titled_by_what_it_is(write, open_archive):
+    signed = "".join(f"* Step\nSigned-off-by: {name} <x@example.org>\n" for name in ("Ben", "Ada", "Ada"))
+    (thread,) = open_archive(write(signed)).threads()
+    assert (thread.title, thread.author, thread.events[0].action) == (
+        "Squash of 3 commits",
+        "Ada",
+        "signed off 2 of 3 commits",
+    )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Close #52",
+        "closed: #52",
+        "Fix #52",
+        "fixes GH-52",
+        f"Resolved {REPO}#52",
+        f"Resolves https://github.com/{REPO}/pull/52",
+    ],
+)
+def test_every_closing_keyword(threads_of, words):
+    assert pull_request(threads_of(closed(), pushed(f"Tidy\n\n{words}."))).state == "merged"
+
+
+def test_remarks_among_trailers_end_the_message(threads_of):
+    signers = "Reviewed-by: Cy <cy@example.org>", "Signed-off-by: Ada <ada@example.org>"
+    (commit,) = threads_of(pushed(f"Tidy\n\nWhy.\n\n{signers[0]}\n[ada: rebased]\n{signers[1]}"))[0].commits
+    assert (commit.message, commit.trailers) == ("Why.\n\n[ada: rebased]", signers)
+
+
+def test_a_title_that_a_page_cut_ends_in_an_ellipsis(write, open_archive):
+    (thread,) = open_archive(write(snippet(pushed("Close idle sockets " * 9)))).threads()
+    assert thread.title == f"{thread.commits[0].subject}…"

@@ -154,3 +154,42 @@ def test_github_and_an_apache_list_are_one_thread(threads_of):
         ("comment", "9001", False),
         ("merged", None, False),
     ]
+
+
+def test_a_discussion(threads_of):
+    fields = {"thread": "repo-discussions/7", "subject": f"[{REPO}] Pool size (Discussion #7)"}
+    (thread,) = threads_of(github("", "How large?", **fields), github("/comments/901", "Eight.", at=1, **fields))
+    assert (thread.key, thread.kind, thread.title) == (f"{REPO}#7", "discussion", "Pool size")
+    assert (thread.events[1].body, thread.events[1].url) == ("Eight.", f"{URL}/discussions/7#discussioncomment-901")
+
+
+def test_the_status_header_tells_a_state_whose_mail_is_missing(threads_of):
+    def state(status, *others):
+        return threads_of(*others, github("/c7", "Late.", X_GitHub_PullRequestStatus=status, at=5))[0].state
+
+    assert [state(status) for status in ("merged", "closed", "open", "new word")] == [
+        "merged",
+        "closed",
+        "open",
+        "unknown",
+    ]
+    assert (state("closed", opened()), state("open", merged())) == ("closed", "merged")
+
+
+def test_the_files_of_an_opening_are_searchable(archive_of):
+    text = "Why.\nYou can view, comment on, or merge this pull request online at:"
+    text += "\n\n-- File Changes --\n\n    M a b/pool.c (2)"
+    assert [len(archive_of(github("", text)).search(query)) for query in ('file:"a b/pool.c"', "file:net.c")] == [1, 0]
+
+
+@pytest.mark.parametrize("hashes", [[SHA], [SHA, "a" * 40]])
+def test_push_mail(archive_of, hashes):
+    described = "".join(
+        f"  Commit: {sha}\n      {URL}/commit/{sha}\n  Author: Ada Quill <ada@example.org>\n  Date:   2024-03-04\n\n"
+        f"  Changed paths:\n    M src/pool.c\n\n  Log Message:\n  -----------\n  {TITLE} (#52)\n\nThey pile up.\n\n\n"
+        for sha in hashes
+    )
+    text = f"  Branch: refs/heads/main\n  Home:   {URL}\n{described}To unsubscribe from these emails, see {URL}"
+    archive = archive_of(opened(), mail(text, subject=f"[{REPO}] 1f8bb2: Close id...", at=1))
+    (request,) = archive.search("is:merged file:pool.c").threads()
+    assert [(c.sha, c.branch, c.message) for c in request.commits] == [(sha, "main", "They pile up.") for sha in hashes]

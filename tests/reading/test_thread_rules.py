@@ -113,3 +113,19 @@ def test_a_discussion_is_a_path_and_a_whole_hunk(threads_of):
 def test_the_last_change_decides_the_state(threads_of, mails, state, kinds):
     (thread,) = threads_of(*mails)
     assert (thread.state, [event.kind for event in thread.events]) == (state, kinds)
+
+
+def test_a_removed_comment_awaits_no_answer(archive_of):
+    asked = [opened(), review("Why?", 1, who="borrery", at=1), review("Because.", 2, at=2)]
+    again = review("But why?", 3, who="borrery", at=3)
+    removal = again.replace("commented on code in PR", "removed a comment on PR").replace(
+        "Message-ID: <", "Message-ID: <z"
+    )
+    assert len(archive_of(*asked, again).search("is:unanswered")) == 1
+    archive = archive_of(*asked, again, removal)
+    assert (len(archive.search("is:unanswered")), next(archive.threads()).events[-1].removed) == (0, True)
+
+
+def test_a_person_is_no_bot_for_sharing_its_name(archive_of):
+    archive = archive_of(mail())
+    assert [archive.is_bot(name) for name in ("Hudson", "codecov-io", "Hudson Lee")] == [True, True, False]
