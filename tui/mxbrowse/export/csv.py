@@ -8,7 +8,10 @@ from typing import BinaryIO
 from mxbrowse.archive import Results
 
 _THREAD = {"key": "key", "thread_kind": "kind", "repo": "repo", "number": "number", "title": "title", "state": "state"}
-_EVENT = ("kind", "id", "author", "date", "path", "line", "discussion", "truncated", "edited", "removed", "url", "body")
+_EVENT = (
+    "kind", "id", "author", "date", "path", "line", "discussion", "truncated", "edited", "removed", "url", "body",
+    "fetched",
+)  # fmt: skip
 # Excel reads a file as UTF-8 only if it starts with a byte order mark.
 _HEADING = codecs.BOM_UTF8 + ",".join([*_THREAD, *_EVENT, "thread_author"]).encode() + b"\r\n"
 # A longer cell spills into the next row in Excel.
