@@ -82,13 +82,13 @@ def test_a_wrapped_mail_is_its_writers_and_replies_find_it_by_either_id(threads_
     assert (thread.title.removeprefix("[dev] "), first.attachments, thread.messages) == ("Disk", (), 3)
 
 
-def test_someone_elses_mail_that_is_forwarded_through_a_list_is_no_wrapped_one():
-    raw = multipart([("", "Seen this?"), (MESSAGE, INNER)], subject="Disk", sender="Ben via Dev <dev@example.org>")
-    assert parse(raw).text.startswith("Seen this?")
+@pytest.mark.parametrize(("sender", "words"), [("Ben via Dev <dev@example.org>", "To wrap up:"), (VIA, "Once more.")])
+def test_mail_that_is_forwarded_through_a_list_is_no_wrapped_one(sender, words):
+    assert parse(multipart([("", words), (MESSAGE, INNER)], subject="Disk", sender=sender)).text.startswith(words)
 
 
 RULE = "-" * 30
-TOPICS = [mail(f"One.\n\n{RULE}\n\nStill one.", subject="First"), mail("Grüße", subject="Second", at=1)]
+TOPICS = [mail(f"One.\n\n{RULE}\n\nStill one.", subject="First", sender=None), mail("Grüße", subject="Second", at=1)]
 
 
 def digest(subject, ending, **rest):

@@ -11,10 +11,11 @@ from mxbrowse.sources.parts import Part
 # RFC 1153 has 70 dashes under the table of contents, and 30 after each message. A line of stars ends it.
 _CONTENTS_END = rb"\n-{70}[ \t]*\r?\n[ \t\r]*\n"
 _MESSAGE_END = rb"\n[ \t]*\r?\n-{30}[ \t]*\r?\n[ \t\r]*\n"
-_SENDER_FIRST = rb"(?=(?:[\w-]{1,80}:.*\n(?:[ \t].*\n)*+){0,30}?From:)"
-_NEXT_MESSAGE = rb"(?:%b|%b)%b" % (_CONTENTS_END, _MESSAGE_END, _SENDER_FIRST)
+_HEADERS = rb"(?!Subject: Digest Footer)(?=(?:[\w-]{1,80}:.*\n(?:[ \t].*\n)*+){0,30}?(?i:from|subject|message-id):)"
+_NEXT_MESSAGE = rb"(?:%b|%b)%b" % (_CONTENTS_END, _MESSAGE_END, _HEADERS)
 _DIGEST_END = rb"%b(?:Subject: Digest Footer|_{20}|End of |(?:.*\n){1,3}\*{4,}\s*\Z|\s*\Z)" % _MESSAGE_END
 _ANSWER = pattern(r"(?:\[[^]]{1,40}\] )?(?:re|aw|sv|fwd?|wg) ?:", re.I)
+_NOTICE = rb"(?i)dmarc|wrap|mailing list|\A\s*\Z"
 _ADDED_BY_LISTS = pattern(r"\[[^]]{0,60}\] ?|\b(?:re|aw|sv|vs): ?", re.I)
 
 
@@ -51,11 +52,13 @@ def _relabelled(piece: bytes, charset: str | None) -> bytes:
 def wrapped(root: Part, headers: Headers) -> Part | None:
     """The part that holds the real mail, if a list sent that on under its own address, as DMARC can force it to.
 
-    A person who forwards a mail is not its writer, or changes its subject.
+    A person who forwards a mail is not its writer, changes its subject, or has something to say above it.
     """
     outer = [root] if root.is_message else root.children
     enclosed = [part for part in outer if part.is_message and part.children]
     if len(enclosed) != 1 or any(not part.is_message and parts.kind(part) != "text/plain" for part in outer):
+        return None
+    if not outer[0].is_message and not re.search(_NOTICE, parts.content(outer[0])):
         return None
     inner = parts.headers(enclosed[0].children[0])
     if "from" not in inner or _bare(first(headers, "subject")) not in ("", _bare(first(inner, "subject"))):
