@@ -186,10 +186,8 @@ def test_a_changed_subject_is_kept_once_and_found(archive_of):
         for at, subject in enumerate([*subjects, f"Re: {subjects[-1]}"])
     ]
     (thread,) = archive_of(*mails).threads("title:wiki")
-    assert (thread.title, [event.subject for event in thread.events]) == (
-        subjects[0],
-        [*[None] * 3, subjects[-1], None],
-    )
+    assert thread.title == subjects[0]
+    assert [event.subject for event in thread.events] == [None, None, None, subjects[-1], None]
 
 
 @pytest.mark.parametrize(
@@ -303,9 +301,8 @@ def test_completion(archive_of, typed, completed):
 
 
 QUERIES = st.lists(
-    st.sampled_from(
-        [*(f"{field}:" for field in FIELDS), *"\"' -#*%_^(){}|@<>:\\\0", " OR ", "NEAR(", "://", "me", "pool", "52"]
-    )
+    st.sampled_from([*(f"{field}:" for field in FIELDS), *"\"' -#*%_^(){}|@<>:\\\0"])
+    | st.sampled_from([" OR ", "NEAR(", "://", "me", "pool", "52"])
     | st.text(max_size=5),
     max_size=12,
 ).map("".join)

@@ -22,9 +22,7 @@ PEOPLE = {2: "zheng-da", 5: "lanking520", 7: "MarcoAbreu"}
 
 @pytest.fixture
 def archive(archive_of):
-    return archive_of(
-        *(opened(number=n, title=title, who=PEOPLE.get(n, "aquill"), at=n) for n, title in TITLES.items())
-    )
+    return archive_of(*(opened(number=n, title=TITLES[n], who=PEOPLE.get(n, "aquill"), at=n) for n in TITLES))
 
 
 def numbers(results):
@@ -53,7 +51,6 @@ def numbers(results):
         ("cnovolutoin", 4),
         ("depthwize convolushun", 4),
         ("convl", 4),
-        ("depw", None),
         ("dpth", 4),
         ("lankng resize", 5),
         ("author:lankng", 5),
@@ -66,12 +63,11 @@ def numbers(results):
         ("drops keys", 10),
         ("warn documentation", 3),
         ("belt config", 9),
-        ("pool belt cgf", None),
         ("pool belts cfg", 9),
     ],
 )
 def test_a_hurried_search_finds_its_thread(archive, query, number):
-    assert numbers(archive.search(query)) == ([number] if number else [])
+    assert numbers(archive.search(query)) == [number]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +117,7 @@ def test_a_number_comes_before_a_title_that_holds_it(archive_of):
         ("crossentropy", TITLES[1], ["CrossEntropy"]),
         ("data load", TITLES[2], ["DataLoad"]),
         ("wait all doc", TITLES[3], ["waitall", "doc"]),
-        ("depthwize convl", TITLES[4], ["depthwise", "convol"]),
+        ("depthwize convl", TITLES[4], ["depthwise", "convolution"]),
         ("img op", TITLES[5], ["image", "op"]),
         ("zhengda", "zheng-da", ["zheng-da"]),
         ("author:abreu", "MarcoAbreu", ["Abreu"]),

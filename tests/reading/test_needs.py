@@ -1,14 +1,17 @@
 """Who `me` is, and which threads need attention and why."""
 
 import shutil
+from functools import partial
 
+import layouts
 import pytest
-from layouts import answer, github, patch
+from layouts import answer, github
 
 import mxbrowse
 from mail import closed, comment, mail, opened, review
 from mxbrowse.user import config
 
+patch = partial(layouts.patch, id="p@example.org")
 BEN, CY = "Ben Orrery <ben@example.org>", "Cy Marlow <cy@example.org>"
 ON_THE_LINE = "> +        self.idle.clear()\n\nWhy?"
 HERE, THERE = "@@ -9 +9 @@\n+lock()", "@@ -1 +1 @@\n+import net"
@@ -46,10 +49,7 @@ def talk(*said):
         ([("borrery", "Why?"), ("aquill", "Speed.")], None),
         ([("borrery", "Why?", HERE), ("aquill", "Speed.", HERE)], None),
         ([("borrery", "Why?", HERE), ("aquill", "Rebased.")], "borrery awaits your answer"),
-        (
-            [("borrery", "Why?", HERE), ("cmarlow", "And?", THERE), ("aquill", "So.", THERE)],
-            "borrery awaits your answer",
-        ),
+        ([("borrery", "Why?", HERE), ("cy", "And?", THERE), ("aquill", "So.", THERE)], "borrery awaits your answer"),
         ([("borrery", "Why?", HERE), ("aquill", "Speed.\n\nOn Monday, Ben wrote:\n\n> Why?")], None),
         ([("buildmaster", "Red.", HERE), ("lint[bot]", "Red, @aquill.")], None),
     ],
@@ -133,9 +133,8 @@ def test_unreviewed(reasons, said, expected):
 
 
 def verdict(who, said, at):
-    return github(
-        f"/review/{at}", f"@{who} {said} this pull request.", who=who, at=at, sender="notifications@github.com"
-    )
+    text = f"@{who} {said} this pull request."
+    return github(f"/review/{at}", text, who=who, at=at, sender="notifications@github.com")
 
 
 @pytest.mark.parametrize(

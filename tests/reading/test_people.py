@@ -128,7 +128,8 @@ def test_two_logins_with_one_name_are_two_people(archive_of):
 
 def test_an_author_under_another_name_is_no_reviewer(archive_of):
     quoted = "> +        self.idle.clear()\n\n"
-    archive = archive_of(patch(), answer(f"{quoted}Oops.", sender="A. Quill <ada@example.org>"), *from_each(ADA))
+    remark = answer(f"{quoted}Oops.", sender="A. Quill <ada@example.org>")
+    archive = archive_of(patch(id="p@example.org"), remark, *from_each(ADA))
     (thread,) = archive.threads("is:patch")
     assert [(event.kind, event.author) for event in thread.events] == [("opened", "Ada Quill"), ("review", "Ada Quill")]
     assert [len(archive.search(query)) for query in ("reviewer:quill", "is:unanswered", "is:unreviewed")] == [0, 0, 1]
@@ -174,12 +175,8 @@ def test_a_clones_mailmap_joins_and_names_people(archive_of, write, tmp_path, ba
         "Cy Marlow <CY@example.org> # moved",
     ]
     clone = write("\r\n".join(entries), "clone/.mailmap").parent
-    for command in (
-        "init",
-        "add .",
-        "-c user.name=A -c user.email=a@example.org commit -m Map",
-        "clone --bare . ../bare",
-    ):
+    commit = "-c user.name=A -c user.email=a@example.org commit -m Map"
+    for command in ("init", "add .", commit, "clone --bare . ../bare"):
         subprocess.run(["git", *command.split()], cwd=clone, check=True, capture_output=True)
     mails = from_each(ADA, "aq <old@example.com>", "bo <root@example.org>", "di <root@example.org>", "cy@example.org")
     archive = archive_of(*mails, git=tmp_path / "bare" if bare else clone)

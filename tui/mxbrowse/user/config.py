@@ -66,7 +66,7 @@ def _check_entries(table: dict[str, object]) -> None:
             raise mistake(f"people.{name}", 'write "Full Name" = ["login", "address", "Other Name"]')
     for id, value in keys.items() if isinstance(keys, dict) else ():
         if id not in {key.id for key in keymap.KEYS}:
-            raise mistake(f"keys.{id}", "no such action; the help screen and docs/keys.md list them")
+            raise mistake(f"keys.{id}", "no such action; docs/keys.md lists them")
         if not isinstance(value, str) or not all(_KEY.fullmatch(key.strip()) for key in value.split(",")):
             raise mistake(f"keys.{id}", f'{value!r} is not a key; write "x", "ctrl+x" or "x,f2"')
     for name, query in searches.items() if isinstance(searches, dict) else ():
