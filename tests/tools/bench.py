@@ -1,6 +1,7 @@
 """Measures mxbrowse on invented mail, beside a tenth of that mail and beside NeoMutt if it is installed. Linux only."""
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -94,7 +95,8 @@ def mxbrowse(folder, path):
         figures["Key to paint (s)"] = window.key_to_paint("j")
         figures["Title search (s)"] = window.seconds_until(invented.OLDEST_TITLE, "/quarntine malfromed")
         figures["Memory while browsing (MB)"] = window.megabytes
-    return figures
+    searches = [sys.executable, Path(__file__).with_name("searches.py"), path]
+    return figures | json.loads(subprocess.run(searches, env=home, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def neomutt_command(path):
