@@ -90,3 +90,8 @@ def test_the_html_has_the_hunk_with_its_empty_lines(threads_of):
 def test_a_review_may_say_the_same_thing_twice(threads_of):
     text = f"*@borrery* approved this pull request.\n\n{tea_inline('Nit.')}\n\n{tea_inline('Nit.')}"
     assert len(inline(threads_of(gitea("/comment/7", text))[0])) == 2
+
+
+def test_a_sentence_that_is_not_known_is_shown_and_is_no_verdict(threads_of):
+    (event,) = threads_of(gitea("/comment/7", "*@borrery* schválil/a tento požadavek.\n\nGood."))[0].events
+    assert (event.action, event.body, event.verdict) == ("schválil/a tento požadavek", "Good.", None)

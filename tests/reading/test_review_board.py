@@ -88,3 +88,8 @@ def test_kde_names_its_commits(threads_of):
     hook = board_review(f"This review has been submitted with commit {SHA} by Ada Quill to branch master.")
     assert [(c.sha, c.branch) for c in threads_of(hook)[0].commits] == [(SHA, "master")]
     assert threads_of(review_request(), pushed("Tidy\n\nREVIEW: 52", at=1))[1].state == "merged"
+
+
+@pytest.mark.parametrize("sender", ["ada@example.org", "ada at example.org (ada at example.org)"])
+def test_the_signature_names_a_sender_who_has_no_name(threads_of, sender):
+    assert threads_of(review_request(sender=sender))[0].events[0].author == "Ada Quill"

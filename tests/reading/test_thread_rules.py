@@ -126,10 +126,11 @@ def test_a_removed_comment_awaits_no_answer(archive_of):
     assert (len(archive.search("is:unanswered")), next(archive.threads()).events[-1].removed) == (0, True)
 
 
-def test_a_removed_answer_answers_nothing(archive_of):
+@pytest.mark.parametrize("mails", [[], [mail("Soon.", sender="aquill <a@example.org>", reply_to="root@x")]])
+def test_a_removed_answer_answers_nothing(archive_of, mails):
     answer = review("Because.", 2, at=2)
     removal = answer.replace("commented on code in PR", "removed a comment on PR").replace("ID: <", "ID: <z")
-    asked = [opened(), review("Why?", 1, who="borrery", at=1), answer]
+    asked = [opened(id="root@x"), *mails, review("Why?", 1, who="borrery", at=1), answer]
     assert [len(archive_of(*asked, *more).search("is:unanswered")) for more in ([], [removal])] == [0, 1]
 
 

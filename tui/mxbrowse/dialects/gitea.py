@@ -112,6 +112,8 @@ def _what_happened(event: Event, what: str, text: str, id: str | None, page: str
         return Reading("pr", tuple(_review(replace(signed, url=linked), rest, page, id, stance, sentence)))
     if inline and text.lstrip().count("\n", 0, text.lstrip().find("diff --git ")) <= 2:
         return Reading("pr", tuple(_review(replace(event, url=linked), text, page, id, "comment", "")))
+    if sentence and signed.login == event.author:  # nobody begins a comment with their own name
+        return Reading("pr", (replace(forge.notice(signed, sentence), url=linked, body=_body(rest)),))
     return Reading("pr", (replace(event, id=id, url=linked, body=_body(text)),))
 
 

@@ -98,6 +98,7 @@ def _place(link: re.Match[str]) -> Place:
 def _actor(message: Message, signature: str | None, url: str) -> Event:
     """A reply is signed with the first name only, so the signature serves only where From has no name."""
     name, relayed, _ = (message.name or "").partition(" via Review Board")
+    name = "" if name.replace(" at ", "@") == message.address else name  # pipermail's stand-in for a missing one
     address = None if relayed else message.address
     return Event("comment", name or signature or address, message.date, url=url, markdown=False, address=address)
 
