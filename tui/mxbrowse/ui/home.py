@@ -18,6 +18,7 @@ from mxbrowse.ui.render.chrome import Hint
 from mxbrowse.ui.render.lines import Span, Target
 from mxbrowse.ui.render.page import Draw
 from mxbrowse.ui.widgets.bar import Bar
+from mxbrowse.ui.widgets.drawn import Drawn
 from mxbrowse.ui.widgets.listing import Listing
 from mxbrowse.ui.widgets.messages import Chosen, Failed
 from mxbrowse.user import keymap
@@ -128,11 +129,9 @@ class Home(Screen[None]):
     def _restate(self) -> None:
         desk = self.desk
         covered = desk.dialog.card is not None
-        for part in (self._top, desk.panes, self._footer):
-            if part.has_class("faded") != covered:
-                part.set_class(covered, "faded")
-                for widget in (part, *part.query("Drawn")):
-                    widget.refresh()
+        if self._top.faded != covered:
+            for widget in (self._top, *desk.panes.query(Drawn), self._footer):
+                widget.faded = covered
         self.set_focus(desk.dialog.in_use if covered else desk.panes.in_use, scroll_visible=False)
         self._redraw_bars()
 

@@ -1,13 +1,14 @@
 """The base of every widget that draws its own lines."""
 
+from textual.reactive import reactive
 from textual.widget import Widget
 
 from mxbrowse.ui import styles
 
 
 class Drawn(Widget):
+    faded = reactive(False)  # a dialog lies over it
+
     @property
     def inks(self) -> styles.Styles:
-        """Its colours, which fade while a dialog lies over it."""
-        faded = any(node.has_class("faded") for node in self.ancestors_with_self)
-        return styles.of(self.app, faded=faded)
+        return styles.of(self.app, faded=self.faded)

@@ -1,6 +1,7 @@
 """The list of threads. It costs the same for ten threads as for a million."""
 
 from textual import events
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
@@ -69,26 +70,35 @@ class ThreadList(Scrolling):
         return max(self.size.height // self.row_height, 1)
 
     def _place(self, cursor: int) -> None:
+        self._settle(cursor)
+        self.refresh()
+
+    def _settle(self, cursor: int) -> None:
         self.cursor = max(min(cursor, len(self.threads) - 1), 0)
         top = min(max(self._top, self.cursor - self.page_size + 1), self.cursor)
         self._top = max(min(top, len(self.threads) - self.page_size), 0)
-        self.refresh()
 
-    def go_to(self, cursor: int) -> None:
-        before = self.cursor
-        self._place(cursor)
+    def go_to(self, cursor: int, *, top: int | None = None) -> None:
+        before, top_before = self.cursor, self._top
+        self._top = top_before if top is None else top
+        self._settle(cursor)
+        if self._top == top_before:  # only two rows look different
+            height = self.row_height
+            self.refresh(
+                *(Region(0, (at - self._top) * height, self.size.width, height) for at in (before, self.cursor))
+            )
+        else:
+            self.refresh()
         if self.cursor != before:
             self.held = True
             self.post_message(self.Moved())
 
     def step(self, by: int, *, scroll: bool = False) -> None:
-        if scroll:
-            self._top += by
-        self.go_to(self.cursor + by)
+        self.go_to(self.cursor + by, top=self._top + by if scroll else None)
 
     def scroll_lines(self, by: int) -> None:
-        self._top = max(min(self._top + by, len(self.threads) - self.page_size), 0)
-        self.go_to(min(max(self.cursor, self._top), self._top + self.page_size - 1))
+        top = max(min(self._top + by, len(self.threads) - self.page_size), 0)
+        self.go_to(min(max(self.cursor, top), top + self.page_size - 1), top=top)
 
     def jump(self, fraction: float) -> None:
         self.go_to(round(fraction * (len(self.threads) - 1)))
