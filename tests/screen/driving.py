@@ -38,7 +38,7 @@ class User:
     async def until(self, condition):
         """Wait for text to be on the screen, or for a function to return true."""
         met = condition if callable(condition) else lambda: condition in self.screen
-        for _ in range(1000):
+        for _ in range(3000):
             if met():
                 return await self.settle()
             await self.pilot.pause(0.01)

@@ -8,6 +8,7 @@ from driving import NARROW, WIDE
 from textual.events import Key, MouseDown, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp, Paste
 from textual.keys import _character_to_key
 
+from mxbrowse.ui.actions import dispatch, saving
 from mxbrowse.user import keymap
 
 
@@ -65,18 +66,17 @@ async def test_notices_gather_go_on_a_click_and_can_be_read_again(browse):
         assert "first [/x]" in user.screen
 
 
-# These leave the app, or start another program.
-LEFT_OUT = ("leave", "quit", "reply", "pipe")
-KEYS = [name for key in keymap.KEYS if key.id not in LEFT_OUT for name in keymap.labels(key)]
+KEYS = [name for key in keymap.KEYS for name in keymap.labels(key)]
 KEYS += [*["enter", "escape", "ctrl+p"] * 4, "backspace", "ctrl+a", "shift+left", *'ao:"(界']
 SIZES = [WIDE, NARROW, (20, 5), (111, 8), (3, 2)]
 
 
 @pytest.mark.parametrize("seed", range(3))
-async def test_random_input_ends_nothing(browse, tmp_path, monkeypatch, seed):
-    (tmp_path / "out").mkdir()
-    monkeypatch.chdir(tmp_path / "out")
-    monkeypatch.setattr("mxbrowse.base.atomic.write", lambda path, write: None)  # a typed path may lead anywhere
+async def test_random_input_ends_nothing(browse, monkeypatch, seed):
+    # Chance must not leave the app, start a program or write to a path that it has typed.
+    for action in ("quit", "reply", "pipe", "fill"):
+        monkeypatch.setitem(dispatch.ACTIONS, action, _nothing)
+    monkeypatch.setattr(saving, "_save", _nothing)
     chance = random.Random(seed)
     async with browse() as user:
         for _ in range(60):
@@ -90,6 +90,10 @@ async def test_random_input_ends_nothing(browse, tmp_path, monkeypatch, seed):
         await user.press(*["escape"] * 12, "/", *"drop")
         assert user.app.return_code is None
         assert "/ drop" in user.screen
+
+
+async def _nothing(*arguments):
+    pass
 
 
 def _do_something(user, chance):

@@ -51,6 +51,15 @@ def test_a_command_has_the_terminal_and_the_app_takes_it_back(project):
         assert finished(child) == 0
 
 
+def test_with_no_arguments_a_recent_archive_is_picked(project):
+    with run(f"{COMMAND} {project} > /dev/null; exec {COMMAND}") as child:
+        child.expect("Mirrors and recent archives")
+        child.send("\r")
+        child.expect("Drop the pool lock")
+        child.send("q")
+        assert finished(child) == 0
+
+
 def test_text_that_is_no_mail_ends_the_app_with_one_line(write):
     path = write("A shopping list.\n", "list.txt")
     with run(f"{COMMAND} {path}") as child:

@@ -122,7 +122,7 @@ async def test_list_mail_is_linked_by_its_header_or_by_a_pattern(series):
         assert user.opened == ["https://example.org/v3", "https://example.org/m/r4010@example.org"]
 
 
-async def test_blame_opens_on_its_file(series, write, tmp_path):
+async def test_blame_opens_on_its_file_and_the_commit_stands_under_its_patch(series, write, tmp_path):
     git = ["git", "-C", tmp_path / "clone", "-c", "user.name=Ada Quill", "-c", "user.email=ada@example.org"]
     write("import os\nimport re\nLIMIT = 30\nimport sys\n", "clone/pool.py")
     message = "pool: add a limit\n\nMessage-Id: <1v3@example.org>"
@@ -131,6 +131,9 @@ async def test_blame_opens_on_its_file(series, write, tmp_path):
     async with browsing(series, git=[str(tmp_path / "clone")], size=NARROW, query="blame:pool.py:3") as user:
         await user.press("enter")
         assert "pool.py" in user.cursor
+        await user.press("3")
+        order = ["Commits 2", "1/2 pool: add a limit", "◆ landed as ", "exact link: "]
+        assert sorted(order, key=user.reader.index) == order
         await user.press("escape", "escape")
         await user.search("blame:gone.py:3")
         assert "gone.py is no file" in user.rows

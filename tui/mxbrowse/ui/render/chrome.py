@@ -44,7 +44,9 @@ def title(name: str, status: Status, facts: Sequence[Span], width: int, *, parti
         share = f" {fetching.fraction:.0%}" if fetching.total else ""
         right = [*_progress(fetching.fraction), *step, Span(f"{share}{size}  ", "muted"), *totals_too]
     elif status.indexing:
-        step = [Span(f"{'indexing text' if status.threaded else 'indexing'} {status.progress:.0%}", "muted")]
+        doing = f"{'indexing text' if status.threaded else 'indexing'} {status.progress:.0%}"
+        # What is left then is a clone's history, whose length is not known.
+        step = [Span("finishing" if status.threaded and status.progress >= 1 else doing, "muted")]
         caveat = Span(" · partial results  " if partial else "  ", "warning")
         right = [*_progress(status.progress), *step, caveat, *totals_too]
     lead = [span for fact in facts for span in (fact, Span(" · ", "faint"))]

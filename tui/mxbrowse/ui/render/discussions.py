@@ -10,7 +10,7 @@ from mxbrowse.ui.render.lines import Line, Span, clipped, joined
 from mxbrowse.ui.render.page import Block, spaced
 
 UNKNOWN_FILE = "file unknown"
-_SHORT_HUNK = 4
+SHORT_HUNK, LONG_HUNK = 4, 10
 _EDGE = [Span("│ ", "rule")]
 
 
@@ -22,16 +22,22 @@ def waits(context: Context, comments: Sequence[Event]) -> bool:
     return comments[0].discussion in context.unanswered
 
 
+def line_of(comments: Sequence[Event]) -> Span:
+    """The line's number, where no hunk shows it."""
+    comment = discussions.fullest(comments)
+    shown = (comment.hunk or "").startswith("@@")
+    return Span(f"line {comment.line}" if comment.line and not shown else "", "muted")
+
+
 def headed(context: Context, comments: Sequence[Event], *notes: Span) -> list[Block]:
     """Under the name of its file, which folds it."""
     first = comments[0]
     key: Hashable = ("discussion", context.thread.key, first.mails, first.discussion)
     folded = context.folded(key, at_first=False)
-    place = Span(f"line {first.line}" if first.line and not discussions.fullest(comments).hunk else "", "muted")
-    note = joined([place, *notes])
+    note = joined([line_of(comments), *notes])
     heading = hunks.heading(first.path or UNKNOWN_FILE, note, key, folded=folded, hidden=texts(comments))
     heading.thread, heading.event = context.thread, first
-    return [heading] if folded else [heading, *framed(context, comments, hunk_lines=_SHORT_HUNK)]
+    return [heading] if folded else [heading, *framed(context, comments, hunk_lines=SHORT_HUNK)]
 
 
 def framed(context: Context, comments: Sequence[Event], *notes: Span, hunk_lines: int = 0) -> list[Block]:
@@ -45,10 +51,8 @@ def framed(context: Context, comments: Sequence[Event], *notes: Span, hunk_lines
     drawn = [events.event(context, one, above=comments[at - 1].body if at else "") for at, one in enumerate(comments)]
     said = spaced(drawn) if any(comment.body for comment in comments) else [block for one in drawn for block in one]
     guessed = len(comments) > 1 and any(comment.snippet for comment in comments)
-    line = Span(f"line {fullest.line}" if hunk_lines > _SHORT_HUNK and fullest.line and not hunk else "", "muted")
     remarks = joined(
         [
-            line,
             *notes,
             Span("◷ awaits the author" if waits(context, comments) else "", "warning"),
             Span("grouping is a guess" if guessed else "", "muted emphasis"),

@@ -10,7 +10,7 @@ from mxbrowse.model import diffs
 from mxbrowse.ui.render import discussions, events, hunks
 from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of
-from mxbrowse.ui.render.page import Block, gap, notice, spaced
+from mxbrowse.ui.render.page import Block, gap, notice, paragraph, spaced
 
 _LISTED_FROM = 3
 _LONG_LIST = 20
@@ -74,10 +74,11 @@ def _file(context: Context, file: ChangedFile) -> list[Block]:
     if folded:
         return [heading]
     parts = [_part(context, file, part) for part in file.parts]
-    for group in file.loose:
-        elsewhere = Span("not on a line of this diff" if file.parts else "", "muted emphasis")
-        parts.append(discussions.framed(context, group, elsewhere, hunk_lines=10))
-    blocks = spaced(parts)
+    size = discussions.SHORT_HUNK if file.parts else discussions.LONG_HUNK
+    loose = [discussions.framed(context, group, discussions.line_of(group), hunk_lines=size) for group in file.loose]
+    if parts and loose:
+        loose[0].insert(0, paragraph(Span("On lines that this diff does not have", "muted emphasis")))
+    blocks = spaced([*parts, *loose])
     for block in blocks:
         block.fold = block.fold or key
     return [heading, *blocks]

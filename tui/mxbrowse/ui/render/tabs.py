@@ -33,7 +33,11 @@ def counts(context: Context) -> dict[Name, int]:
     """The tabs that have something to show, with how much. A pull request's always stand, and say what they lack."""
     thread = context.thread
     said = sum(bool(event.body or event.truncated) for event in thread.events) or len(thread.events)
-    found: dict[Name, int] = {"conversation": said, "files": len(context.files), "commits": len(thread.commits)}
+    found: dict[Name, int] = {
+        "conversation": said,
+        "files": len(context.files),
+        "commits": len(commits.entries(thread)),
+    }
     if (revisions := versions.total(thread)) > 1:
         found["versions"] = revisions
     return {name: number for name, number in found.items() if number or name == "conversation" or thread.kind == "pr"}
