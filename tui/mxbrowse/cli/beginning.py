@@ -10,6 +10,11 @@ from mxbrowse.user import config
 def choose(settings: config.Config, *, browsing: bool) -> list[str]:
     """The paths and URLs that the user picked. Without a screen to pick on, the choices are printed."""
     known = places()
+    if known and browsing:
+        from mxbrowse.ui.picker import pick
+
+        place = pick(known, settings)
+        return list(place.arguments) if place else []
     if known:
         _print("Mirrors and recent archives:", [(_command(place), _about(place)) for place in known])
     else:
