@@ -87,6 +87,12 @@ def test_the_version_that_landed_is_the_merged_one(archive_of, clone, files, sta
     assert len(archive.search("is:superseded")) == 2 - len(archive.folded(archive.search())) == states[1][1]
 
 
+def test_the_latest_version_shows_a_patch_that_landed_from_an_earlier_one(linked, clone):
+    sha = commit(clone, "pool: close", SAME, at=0)
+    threads = linked(*[posting(f"PATCH v{number}", at=(number - 1) * 60) for number in (1, 2, 3)])
+    assert list(map(landed, threads)) == [("merged", [sha]), ("closed", []), ("merged", [sha])]
+
+
 def test_a_backport_is_not_merged_by_its_original(linked, clone):
     commit(clone, "pool: close", SAME)
     assert linked(posting("PATCH 6.1.y", at=DAY))[0].state == "open"

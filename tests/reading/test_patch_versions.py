@@ -107,6 +107,11 @@ def test_revisions_span_the_postings_and_carry_over_what_was_not_sent_again(arch
     assert (revisions[-1].thread, revisions[-1].commits[0].thread) == (third.key, second.key)
 
 
+def test_a_number_that_is_used_again_gets_another_label(archive_of):
+    archive = archive_of(posting(), posting("PATCH RESEND", at=DAY), posting("PATCH v2", at=2 * DAY))
+    assert [revision.label for revision in archive.revisions(next(archive.threads()))] == ["v1", "v1 #2", "v2"]
+
+
 def test_a_revision_has_its_base_and_its_patch_ids(threads_of):
     (thread,) = threads_of(posting(diff=f"{change()}\n\nbase-commit: {'b' * 40}"))
     (revision,) = thread.revisions

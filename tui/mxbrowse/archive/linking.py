@@ -55,7 +55,7 @@ def _version() -> str:
 
 def _link(histories: Mapping[Clone, History], index: Index) -> Outcome:
     postings, families = versions.postings(index), versions.families(index)
-    matcher = matching.Matcher(postings, families)
+    matcher = matching.Matcher(postings, families, versions.successors(index))
     # A pull request's commit may be older than all of its mail that the archive holds.
     reviews = versions.holds_reviews(index)
     since = None if reviews else matching.earliest(postings.values())

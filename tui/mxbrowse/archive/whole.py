@@ -1,5 +1,6 @@
 """Reads one thread whole from the archive, and adds what other threads and the clones say of it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -57,7 +58,19 @@ def revisions(index: Index, id: int | None, thread: Thread) -> list[Revision]:
         posting = thread if member == id else own(index, member)
         for revision in posting.revisions if posting else ():
             found.append(_completed(revision, found[-1]) if found else revision)
-    return found
+    return _told_apart(found)
+
+
+def _told_apart(revisions: Sequence[Revision]) -> list[Revision]:
+    """A number is used again by a resend, and by an author who does not count."""
+    seen: Counter[int | None] = Counter()
+    labelled = []
+    for revision in revisions:
+        seen[revision.number] += 1
+        times = seen[revision.number]
+        own = times == 1 or "." in (revision.label or "")
+        labelled.append(revision if own else replace(revision, label=f"v{revision.number} #{times}"))
+    return labelled
 
 
 def _completed(revision: Revision, before: Revision) -> Revision:

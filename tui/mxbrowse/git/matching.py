@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mxbrowse.dialects.patches import claims
@@ -59,8 +59,8 @@ def earliest(postings: Iterable[Posting]) -> int | None:
 
 
 class Matcher:
-    def __init__(self, postings: Mapping[int, Posting], families: Mapping[int, int]) -> None:
-        self._families = families
+    def __init__(self, postings: Mapping[int, Posting], families: Mapping[int, int], replaced: Container[int]) -> None:
+        self._families, self._replaced = families, replaced
         self._sent = [Sent(id, p.target, patch) for id, p in postings.items() for patch in p.patches]
         self._sent.sort(key=lambda sent: (sent.time, sent.patch.message_id or "", sent.patch.part or ()))
         self._named: dict[object, list[int]] = defaultdict(list)
@@ -133,12 +133,17 @@ class Matcher:
     def _assigned(self, pairs: Iterable[tuple[_Pair, int, Logged]]) -> Iterator[Match]:
         """A patch that is copied into a pull or a backport shares its commit with the original."""
         taken: set[object] = set()
+        landed: set[tuple[int, str]] = set()  # each family with its commits
         for pair, at, commit in pairs:
             thread, target, patch = self._sent[at]
-            work = self._families.get(thread, thread), patch.title
-            proven = pair.linked or pair.same_date or pair.same_diff
-            if at not in taken and (commit.sha, target) not in taken and (proven or work not in taken):
-                taken |= {at, (commit.sha, target), work}
+            family = self._families.get(thread, thread)
+            work, proven = (family, patch.title), pair.linked or pair.same_date or pair.same_diff
+            free = (commit.sha, target) not in taken and (proven or work not in taken)
+            # The latest version shows the commit too, if it sent the patch again unchanged.
+            again = pair.same_diff and (family, commit.sha) in landed and thread not in self._replaced
+            if at not in taken and (thread, commit.sha) not in taken and (free or again):
+                taken |= {at, (commit.sha, target), (thread, commit.sha), work}
+                landed.add((family, commit.sha))
                 link: Link = "exact" if pair.linked or pair.same_diff else "inferred"
                 yield Match(thread, patch, commit, link, _evidence(pair, patch, commit))
 
