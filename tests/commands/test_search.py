@@ -145,6 +145,11 @@ def test_what_is_pasted_finds_its_thread_and_nothing_near(found, pasted, expecte
     assert found(pasted, nearest=True) == expected
 
 
+def test_a_pasted_title_is_found_though_it_reads_as_syntax(archive_of):
+    archive = archive_of(opened(title="Return -EINVAL for --depth, as #4 asks"))
+    assert [len(archive.search(query)) for query in ("Return -EINVAL for --depth", "return for -einval")] == [1, 0]
+
+
 def test_every_printed_key_finds_its_thread_first(open_archive):
     archive = open_archive(folders.sample())
     keys = [thread.key for thread in archive.search()]

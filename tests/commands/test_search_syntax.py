@@ -24,11 +24,11 @@ def test_or_binds_more_loosely_than_a_space():
 
 @pytest.mark.parametrize("word", ["write(int)", "f()", "a(b|c)", "mm:slab", "ORACLE", "x-y"])
 def test_a_word_keeps_its_own_punctuation(word):
-    assert parse(f"({word})") == (Group((Term("", word),)), [])
+    assert parse(f"({word})")[:2] == (Group((Term("", word),)), [])
 
 
 def test_pieces_of_a_pasted_title_are_no_mistakes():
-    assert parse("list: sort - twice") == parse("sort twice")
+    assert parse("list: sort - twice")[:2] == parse("sort twice")[:2]
 
 
 def test_a_term_knows_whether_the_groups_around_it_exclude_it():
@@ -37,7 +37,7 @@ def test_a_term_knows_whether_the_groups_around_it_exclude_it():
 
 def test_a_saved_search_is_a_group_within_the_same_limit():
     saved = {"few": "a OR b", "many": "x " * 30}
-    assert parse("c -saved:few", saved) == parse("c -(a OR b)")
+    assert parse("c -saved:few", saved).root == parse("c -(a OR b)").root
     assert "at most 40 terms" in parse("saved:many saved:many", saved).problems[0]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mail import opened
+from mail import comment, opened
 from mxbrowse.query.highlights import matched
 
 TITLES = {
@@ -52,6 +52,7 @@ def numbers(results):
         ("depthwize convolushun", 4),
         ("convl", 4),
         ("dpth", 4),
+        ("conffig keys", 10),
         ("lankng resize", 5),
         ("author:lankng", 5),
         ('author:"zheng ad" OR author:"Marko Abreu"', 7),
@@ -105,6 +106,14 @@ def test_ranking(archive_of, query, best_first):
     titles = [*best_first, *(f"Common thing {n}" for n in range(5))]
     archive = archive_of(*(opened(number=n, title=title, at=n) for n, title in enumerate(titles, 1)))
     assert [thread.title for thread in archive.search(query)] == best_first
+
+
+def test_a_thread_of_very_many_titles_has_to_have_the_words_in_one(archive_of):
+    titles = [*(f"Step {n}" for n in range(40)), "Drain the pool", "Lock the gate"]
+    renamings = [comment("Hm.", n, title=title, at=n) for n, title in enumerate(titles)]
+    archive = archive_of(opened(number=2, title="Pool size"), *renamings)
+    assert numbers(archive.search("drian pool aquill")) == [52]
+    assert numbers(archive.search("pool gate", nearest=True)) == [2]
 
 
 def test_a_number_comes_before_a_title_that_holds_it(archive_of):

@@ -36,6 +36,7 @@ class Group(NamedTuple):
 class Query(NamedTuple):
     root: Group  # its parts all have to match
     problems: list[str]  # what was half typed or cannot be answered, each as a sentence
+    text: str
 
     @property
     def terms(self) -> list[Term]:
@@ -53,7 +54,7 @@ def _leaves(group: Group, negated: bool) -> Iterator[Term]:
 
 def parse(text: str, saved: Mapping[str, str] | None = None) -> Query:
     parser = _Parser(text, saved or {})
-    return Query(parser.whole(), list(dict.fromkeys(parser.problems)))
+    return Query(parser.whole(), list(dict.fromkeys(parser.problems)), clean(text[:_LONGEST]).strip())
 
 
 class _Parser:

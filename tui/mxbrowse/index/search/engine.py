@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mxbrowse.base.errors import QueryError
+from mxbrowse.base.words import words
 from mxbrowse.index.reader import Sort
 from mxbrowse.index.search import fields, pasted, ranking, wording
 from mxbrowse.index.search.found import Found
@@ -21,6 +22,8 @@ def run(query: Query, scope: Scope, sort: Sort | None, *, nearest: bool) -> Foun
     """With no `sort`, the best match comes first, and among equals the newest."""
     order, search = scope.index.order(sort or "activity"), _Search(scope)
     matching = search.all_of(query.root, forgiving=True, nearest=nearest)
+    if (search.left_out or matching == set()) and (titled := pasted.with_title(scope.index, query.text)):
+        return Found(array("I", filter(titled.__contains__, order)), words(query.text))
     if matching is None:
         return Found(order, problems=search.problems)
     ids = list(filter(matching.__contains__, order))
@@ -93,6 +96,7 @@ class _Search:
     def _nearest(self, group: Group, units: list[Unit], sieve: _Sieve) -> set[int]:
         """Only words are left out, and not the last thing that the search is about."""
         everything = self._scope.index.order("activity")
+        sieve = sieve._replace(excluded=[*sieve.excluded, set(self._scope.titles.crowded)])
         dropped = wording.dispensable(units, sieve.passed, len(everything))
         if kept := [unit for unit in units if unit not in dropped]:
             found = sieve.passed(set.intersection(*(unit.surest for unit in kept)))

@@ -1,15 +1,17 @@
-"""Finds a thread by what people copy from elsewhere: a Message-ID, a link, a hash or a printed key."""
+"""Finds a thread by what people copy from elsewhere: a Message-ID, a link, a hash, a printed key or a title."""
 
 from urllib.parse import unquote
 from zlib import crc32
 
 from mxbrowse import dialects
 from mxbrowse.base.patterns import pattern
+from mxbrowse.base.words import words
 from mxbrowse.index.database import decode_note
 from mxbrowse.index.reader import Index
 from mxbrowse.index.search.scope import Scope
-from mxbrowse.index.tables import links, listing, parties
+from mxbrowse.index.tables import links, listing, parties, terms
 
+_SHORTEST_TITLE = 3
 _HASH = pattern(r"[0-9a-fA-F]{7,64}")
 # A Message-ID may hold a `=` itself, so only a short name before one is taken for a parameter's.
 _URL_PIECE = pattern(r"[/?#&;](?:[a-z]{1,8}=)?([^/?#&;]+)")
@@ -30,7 +32,13 @@ def meant(scope: Scope, text: str) -> set[int]:
     """The threads that a bare word stands for as a whole."""
     if text.isalpha() and not _HASH.fullmatch(text):
         return set()
-    index, text = scope.index, text.rstrip(".,;").removeprefix("<").removesuffix(">")
+    # A sentence's punctuation may have been copied along.
+    spellings = {one.removeprefix("<").removesuffix(">") for one in (text, text.rstrip(".,;"))}
+    return set().union(*(_named(scope, one) for one in spellings))
+
+
+def _named(scope: Scope, text: str) -> set[int]:
+    index = scope.index
     if "://" in text:
         return _linked(scope, text)
     found = set(listing.ids_of(index, [text]))
@@ -41,6 +49,11 @@ def meant(scope: Scope, text: str) -> set[int]:
         voices, _ = scope.people.meant(text, parties.PRESENT, quoted=False, forgiving=False)
         found |= scope.people.threads(voices, parties.PRESENT)
     return found
+
+
+def with_title(index: Index, text: str) -> set[int]:
+    """A pasted title may hold what reads as syntax, as "return -EINVAL for #4" does."""
+    return terms.titled(index, text) if len(words(text)) >= _SHORTEST_TITLE else set()
 
 
 def with_commit(scope: Scope, sha: str) -> set[int]:

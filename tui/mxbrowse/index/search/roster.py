@@ -40,6 +40,9 @@ class Roster:
                 found |= self._parts.holding(wanted)
         return found
 
+    def scattered(self, ids: set[int], spellings: Sequence[Sequence[str]]) -> set[int]:
+        return set()
+
 
 class _Lines:
     """Lines of lower-case words, each word with a space on either side."""

@@ -30,7 +30,8 @@ class Vocabulary:
     def close(self, word: str) -> list[Guess]:
         """For a word that nothing holds: words run together, another ending, or one slip."""
         slips = _within(1, word, self._words) if len(word) >= 4 else []
-        return _guesses(word, (0.65, self._endings(word)), (0.6, slips)) + self._run_together(word)
+        whole = _guesses(word, (0.65, self._endings(word)), (0.6, slips))
+        return whole + self._run_together(word) + (self._slipped_starts(word) if whole and len(word) > 5 else [])
 
     def loose(self, word: str) -> list[Guess]:
         """For one that has no close guess: two slips, a slip in a word's start, a short form, or the inside of one."""
@@ -38,7 +39,7 @@ class Vocabulary:
         slips += _within(3, word, self._beginning(word[:4])) if len(word) >= 10 else []  # spelled by ear
         inside = [other for other in self._words if word in other] if len(word) >= 4 else []
         whole = _guesses(word, (0.5, slips), (0.45, self._spelled_out(word, len(word) // 5, 2)), (0.4, inside))
-        return whole + [guess._replace(prefix=True) for guess in _guesses(word, (0.45, self._slipped_starts(word)))]
+        return whole + self._slipped_starts(word)
 
     def kindred(self, word: str) -> list[Guess]:
         """For a word that is spelled right, but not as its thread has it: another ending, a longer or shorter form."""
@@ -65,7 +66,7 @@ class Vocabulary:
         ]
         return [Guess(0.7, (twos + threes)[:_MOST], prefix=True)] if twos else []
 
-    def _slipped_starts(self, word: str) -> list[str]:
+    def _slipped_starts(self, word: str) -> list[Guess]:
         if len(word) < 4:
             return []
         found = []
@@ -73,7 +74,8 @@ class Vocabulary:
             if size not in self._starts:
                 self._starts[size] = list({other[:size] for other in self._words if len(other) > size})
             found += _within(1, word, self._starts[size])
-        return [start for start in found if len(word) > 4 or start[0] == word[0]]
+        likely = [start for start in found if len(word) > 4 or start[0] == word[0]]
+        return [guess._replace(prefix=True) for guess in _guesses(word, (0.45, likely))]
 
     def _spelled_out(self, word: str, vowels: int, dropped: int) -> list[str]:
         """A word with no more than so many `vowels` may be a short form."""
@@ -83,7 +85,7 @@ class Vocabulary:
 
     def _shortened(self, word: str) -> list[str]:
         """`docs` for "documentation", and `cfg` for "config"."""
-        starts = [word[:size] + end for size in range(3, len(word) - 1) for end in ("", "s")]
+        starts = [word[:size] + end for size in range(3 if len(word) > 6 else 4, len(word) - 1) for end in ("", "s")]
         skeletons = [other for other in self._beginning(word[0]) if len(other) >= 3 and _VOWELS.isdisjoint(other[1:])]
         return [start for start in starts if start in self._known] + [s for s in skeletons if _shortens(s, word, 2)]
 

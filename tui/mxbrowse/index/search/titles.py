@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from mxbrowse.base.words import words
 from mxbrowse.index.reader import Index
 from mxbrowse.index.search.people import People
 from mxbrowse.index.search.spelling import Vocabulary
@@ -28,6 +29,20 @@ class Titles:
     def find(self, phrases: list[list[str]], reach: Reach, *, prefix: bool) -> set[int]:
         return terms.matching(self._index, _COLUMNS[reach], phrases, prefix=prefix)
 
+    @cached_property
+    def crowded(self) -> dict[int, str]:
+        return terms.crowded(self._index)
+
+    def scattered(self, ids: set[int], spellings: Sequence[Sequence[str]]) -> set[int]:
+        return {id for id in self.crowded if id in ids and not _in_one(self.crowded[id], spellings)}
+
+
+def _in_one(titles: str, spellings: Sequence[Sequence[str]]) -> bool:
+    """Whether one line has each word. A word that no line has was found among the names, and is not asked for."""
+    lines = ["".join(words(line)) for line in titles.split("\n")]
+    holders = [{at for at, line in enumerate(lines) if any(word in line for word in own)} for own in spellings]
+    return bool(set(range(len(lines))).intersection(*filter(None, holders)))
+
 
 class TitlesAndNames:
     """The `Lexicon` of bare words."""
@@ -45,3 +60,6 @@ class TitlesAndNames:
         found = self._titles.find(phrases, reach, prefix=prefix)
         found |= self._people.threads(voices, parties.PRESENT)
         return found
+
+    def scattered(self, ids: set[int], spellings: Sequence[Sequence[str]]) -> set[int]:
+        return self._titles.scattered(ids, spellings)

@@ -24,6 +24,8 @@ class Lexicon(Protocol):
 
     def vocabularies(self) -> Sequence[Vocabulary]: ...
     def find(self, phrases: list[list[str]], reach: Reach, *, prefix: bool) -> set[int]: ...
+    def scattered(self, ids: set[int], spellings: Sequence[Sequence[str]]) -> set[int]:
+        """Those that have some spelling of each word, but too far apart for that to mean anything."""
 
 
 class Unit:
@@ -133,7 +135,11 @@ def _regroup(all_of: Sequence[Unit]) -> None:
 
 
 def _common(all_of: Sequence[Unit]) -> set[int]:
-    return set.intersection(*sorted((unit.found for unit in all_of), key=len))
+    if len(all_of) == 1:
+        return all_of[0].found
+    ids = set.intersection(*sorted((unit.found for unit in all_of), key=len))
+    ids -= all_of[0].lexicon.scattered(ids, [unit.highlights for unit in all_of])
+    return ids
 
 
 def scores(all_of: Iterable[Unit], ids: set[int], among: int) -> dict[int, float]:

@@ -1,6 +1,6 @@
 """The words that find a thread by its title and its number."""
 
-from mxbrowse.base.words import fold, in_parts
+from mxbrowse.base.words import fold, in_parts, words
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
 from mxbrowse.model.notes import Trust
@@ -9,7 +9,10 @@ _SCHEMA = """
 -- A row for each thread. Text is folded before it gets here. `parts` has the titles again, split at their humps.
 CREATE VIRTUAL TABLE heads USING fts5 (title, parts, numbers, tokenize = 'ascii', columnsize = 0);
 CREATE VIRTUAL TABLE head_words USING fts5vocab (heads, 'col');
+-- A thread with so many titles, as a log of commits has, that almost any words occur somewhere in them.
+CREATE TABLE crowded (thread INTEGER PRIMARY KEY, titles TEXT);
 """
+_CROWDED = 30
 _STATED = Trust.STATED  # looking up a member of an enum is slow
 
 
@@ -31,9 +34,11 @@ def _add(built: Built, rows: Rows) -> None:
     title, labels = fold("\n".join(sorted(titles))), " ".join(sorted(map(str, numbers)))
     parts = in_parts(title)
     rows["heads (rowid, title, parts, numbers)"].append((id, title, None if parts is title else parts, labels))
+    if len(titles) > _CROWDED:
+        rows["crowded"].append((id, title))
 
 
-PART = Part(_SCHEMA, {"heads": "rowid"}, _add)
+PART = Part(_SCHEMA, {"heads": "rowid", "crowded": "thread"}, _add)
 
 
 def phrase(tokens: list[str], *, prefix: bool) -> str:
@@ -51,3 +56,14 @@ def vocabulary(index: Index) -> list[str]:
     """The words of titles, some of them twice. Those that begin with a digit are never guessed at."""
     (row,) = index.rows("SELECT group_concat(term, ' ') FROM head_words WHERE term >= 'a' AND col != 'numbers'")
     return str(row[0] or "").split()
+
+
+def crowded(index: Index) -> dict[int, str]:
+    """Their titles, one a line."""
+    return dict(index.rows("SELECT thread, titles FROM crowded"))
+
+
+def titled(index: Index, text: str) -> set[int]:
+    """The threads with a title that holds this very text, punctuation and all."""
+    sql = "SELECT rowid AS id FROM heads WHERE heads MATCH ? AND instr(lower(title), lower(?))"
+    return set(index.ids(sql, f"title: {phrase(words(text), prefix=False)}", fold(text)))
