@@ -9,6 +9,7 @@ from textual.events import Key, MouseDown, MouseMove, MouseScrollDown, MouseScro
 from textual.keys import _character_to_key
 
 from mxbrowse.ui.actions import dispatch, saving
+from mxbrowse.ui.widgets.messages import Chosen
 from mxbrowse.user import keymap
 
 
@@ -33,6 +34,16 @@ async def test_a_click_chooses_in_a_menu_and_a_click_outside_closes_it_and_does_
         await user.drag((3, user.where("#40")[1]))
         assert "Type to narrow" not in user.screen
         assert "#52" in user.cursor
+
+
+async def test_a_second_click_on_a_choice_does_not_answer_the_next_question(browse):
+    async with browse() as user:
+        await user.press("e")
+        choice = user.desk.dialog.answer
+        for _ in range(2):
+            user.home.post_message(Chosen(choice))
+        await user.until("Save as")
+        assert "Save as" in user.screen
 
 
 async def test_typing_goes_on_in_the_search_box_after_the_palette(browse):

@@ -75,7 +75,7 @@ def test_no_color_sends_no_colour(project):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot poll a terminal")
-def test_the_app_ends_with_its_terminal_though_no_signal_tells_it(project):
+def test_the_app_ends_with_its_terminal_though_no_signal_tells_it(project, home):
     with run(f"trap '' HUP; exec setsid --wait {COMMAND} {project}") as child:
         child.expect("Drop the pool lock")
         child.ptyproc.fileobj.close()
@@ -83,7 +83,10 @@ def test_the_app_ends_with_its_terminal_though_no_signal_tells_it(project):
             if not child.isalive():
                 break
             time.sleep(0.05)
-        assert not child.isalive()
+        left = list(with_home(home)) if child.isalive() else []
+        for pid in left:  # it would spin for ever
+            os.kill(int(pid), signal.SIGKILL)
+        assert left == []
 
 
 def test_an_idle_app_ends_when_it_is_told_to(project):

@@ -57,6 +57,12 @@ async def test_a_file_search_opens_on_that_file(browse):
         assert "tests/test_pool.py" in user.cursor
 
 
+async def test_beside_the_list_the_reader_goes_to_the_file_as_it_is_typed(browse):
+    async with browse(query="#52") as user:
+        await user.press("/", *" file:test_pool", "enter", "enter")
+        assert "tests/test_pool.py" in user.cursor
+
+
 async def test_jumping_by_comment_and_by_file(browse):
     async with browse() as user:
         await user.press("enter", "J", "J")

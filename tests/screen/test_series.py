@@ -167,6 +167,14 @@ async def test_a_reply_is_drafted_in_the_editor_and_its_command_shown(series, tm
         assert "In-Reply-To: <2v3@example.org>" in (tmp_path / "seen").read_text()
 
 
+async def test_a_pipe_with_nothing_in_it_says_so_and_costs_no_index(write, no_terminal):
+    async with browsing(write(mbox(mail("Hello.")))) as user:
+        reloads = []
+        user.desk.live.reload = reloads.append
+        await user.press("|", *"j" * FORMATS.index("am"), "enter", *"cat", "enter")
+        assert (user.said[0].partition(":")[0], reloads) == ("Not piped", [])
+
+
 async def test_an_export_with_nothing_in_it_is_not_saved(write, tmp_path):
     async with browsing(write(mbox(mail("Hello.")))) as user:
         await user.press("e", *"j" * FORMATS.index("range-diff"), "enter", *str(tmp_path / "out"), "enter")

@@ -1,4 +1,4 @@
-"""Draws screenshots/ from the running app on the bundled sample. The font is Fira Code, which must be installed."""
+"""Draws screenshots/, all but the HTML export's, from the running app on the sample. It needs the Fira Code font."""
 
 import asyncio
 import os
@@ -19,14 +19,14 @@ from mxbrowse.base import folders  # noqa: E402
 WIDE = (150, 42)
 SCENES = {
     "conversation": (WIDE, "mxbrowse-dark", ["enter"]),
-    "files": (WIDE, "mxbrowse-light", ["enter", "2", *"JJJ"]),
+    "files": (WIDE, "mxbrowse-light", [*"jjjj", "enter", "2"]),
     "commits": (WIDE, "mxbrowse-dark", ["enter", "3"]),
     "versions": ((150, 50), "mxbrowse-dark", [*"jjjj", "enter", "4"]),
     "for-me": (WIDE, "mxbrowse-light", ["]"]),
     "search": (WIDE, "mxbrowse-dark", ["/", *"dfarow pool"]),
     "overview": (WIDE, "mxbrowse-dark", ["i"]),
     "small-list": (NARROW, "mxbrowse-light", ["j"]),
-    "small-reader": (NARROW, "mxbrowse-dark", [*"jjjj", "enter", "2"]),
+    "small-reader": (NARROW, "mxbrowse-dark", ["enter", "J"]),
 }
 
 

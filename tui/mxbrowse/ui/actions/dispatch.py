@@ -102,10 +102,10 @@ async def take_focus(desk: Desk, clicked: Widget | None) -> None:
 
 
 async def choose(desk: Desk, target: Target) -> None:
-    """Follow what was clicked. In a dialog that is its answer, unless it is one of the hints."""
-    if desk.dialog.card and not (target.kind == "action" and not target.label):
+    """Follow what was clicked. A dialog takes only its own choices, and no late click on the one before it."""
+    if desk.dialog.offers(target):
         await _answer(desk, target)
-    else:
+    elif target.kind == "action" or not desk.dialog.card:
         await _follow(desk, target)
 
 

@@ -33,8 +33,11 @@ async def pipe(desk: Desk) -> None:
                 return code
 
             archive.remember(**{setting: command.value})
-            if code := _with_terminal(desk, run):
-                desk.say(f"{command.value} ended with code {code}", "problem")
+            try:
+                if code := _with_terminal(desk, run):
+                    desk.say(f"{command.value} ended with code {code}", "problem")
+            except ArchiveError as error:
+                desk.say(f"Not piped: {error}", "problem")
 
         desk.ask(Question(f"Pipe {format.label} to", archive.setting(setting) or "", "run"), answered)
 

@@ -83,4 +83,5 @@ class Context:
             return self
         if key not in self._postings:
             self._postings[key] = Context(self.archive.thread(key), self.archive, self.resolve, view=self.view)
+            self._postings[key].unanswered = set()  # the next version is the author's answer
         return self._postings[key]

@@ -89,7 +89,7 @@ def one_line(row: Row, width: int) -> list[Line]:
     if row.repos and width >= _REPO_FROM:
         right = [*clipped([_repo(row)], _REPO_WIDTH, pad=True), Span(" "), *right]
     if width >= (_REPO_FROM if thread.reason else _ONE_LINE_FROM) and thread.updated:
-        right.append(Span(f"{day(thread.updated):>12}", "faint"))
+        right.append(Span(f"{day(thread.updated):>13}", "faint"))
     # The state has taken the kind's place, and `#12` may be a pull request or an issue.
     unclear = thread.kind in ("issue", "discussion") and thread.state != "unknown" and not thread.label
     kind = Span(f"{_KINDS[thread.kind]} " if unclear else "", "faint")

@@ -123,6 +123,9 @@ class Dialog(Vertical):
             self._narrowed = self._box.value
             self.view.show(menus.page(menus.matching(self.card.choices, self._box.value)))
 
+    def offers(self, target: Target) -> bool:
+        return any(block.target == target for block in self.view.document.blocks)
+
     @property
     def answer(self) -> Target | None:
         """What enter would choose."""

@@ -55,6 +55,7 @@ class Reader(Vertical):
         self.head, self.view, self.finder = Bar(), DocumentView(), Box("Find in this thread")
         self.loading_thread = Latest(self)
         self._archive, self._keys = archive, keys
+        self._sought = "", ""  # the file and the text that the list's search names
 
     def compose(self) -> ComposeResult:
         yield from (self.head, self.view, self.finder)
@@ -81,6 +82,8 @@ class Reader(Vertical):
     def show(self, summary: Summary | None, query: Query | None = None, *, reread: bool = False) -> None:
         """Load a thread. It opens where the search that found it points, or else on its first unread event."""
         same = summary and self.summary and summary.key == self.summary.key
+        if query is not None and (sought := (_file_in(query), _value_in(query, "body"))) != self._sought:
+            self._sought, same = sought, False
         if summary is None:
             if self.summary:
                 self.loading_thread.submit(lambda: None, self._loaded)
