@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _INKS = {"changed": "warning", "added": "good", "dropped": "bad"}
 _FATES = {True: "good", False: "warning", None: "muted"}
-_MOST_OFFERED = 50
+_FURTHEST_OFFERED = 100  # in the menu; the buttons reach any
 _LONG_HUNKS = 400
 
 
@@ -69,7 +69,8 @@ def _listed(context: Context, old: int, new: int) -> list[Block]:
         lead = [start, end] if len(known) > 1 else []
         name = Span(f"{version.name:{size}}  ", "strong" if at in (old, new) else "")
         block = Block(partial(_row, [*lead, name], _facts(context, version), _tags(version)), version.name, stop=True)
-        others = sorted(set(range(len(known))) - {at}, key=lambda other: (abs(other - at), other))[:_MOST_OFFERED]
+        near = range(max(at - _FURTHEST_OFFERED, 0), min(at + _FURTHEST_OFFERED + 1, len(known)))
+        others = sorted((other for other in near if other != at), key=lambda other: abs(other - at))
         block.offers = [_compare(known, min(at, other), max(at, other)) for other in others]
         if (key := version.revision.thread) and key != context.thread.key:
             block.offers.append(Target("thread", key, f"Read {version.name}"))
