@@ -30,6 +30,7 @@ _OFFICE = pattern(
     r"|(?<![\w-])([\w-]+?)[-+](?:request|leave|unsubscribe|help)@"
     r"|(?<![\w-])([\w-]+)(?:@[\w.-]+)? mailing list"
 )
+_OFFICE_WORDS = ("list", "/options/", "/mailpref/", "/sympa/", "request@", "leave@", "unsubscribe@", "help@")
 _TARGET = pattern(r"<(?:mailto:|https?://)([^<>?\s]+?)/?[?>]")
 _WAY_OUT = pattern(r"^\W{0,4}(?:to )?unsubscribe\b(?! from this thread)", re.M)
 _NOT_PROSE = pattern(r"@|://|subscri|\bplease\b|\A\W*\Z", re.I)
@@ -81,7 +82,8 @@ def _opening(block: str) -> str | None:
     opening, *rest = block.split("\n\n")
     if block.count("\n") >= _FOOTER_LINES or _QUOTE_OR_DIFF.search(block) or not all(map(_NOT_PROSE.search, rest)):
         return None
-    return opening.lower() if "@" in block or "/" in block or "ubscri" in block.lower() else None
+    opening = opening.lower()
+    return opening if "@" in opening or "/" in opening or "ubscri" in opening or _STOCK.match(block) else None
 
 
 def _is_about_the_list(opening: str, block: str, headers: dict[str, list[str]]) -> bool:
@@ -90,11 +92,18 @@ def _is_about_the_list(opening: str, block: str, headers: dict[str, list[str]]) 
         offices = "".join([headers[name][0] for name in _OFFICES if name in headers])
         if _names_an_office(opening, offices) or (len(opening) == len(block) and _WAY_OUT.search(opening)):
             return True
-    names = ["".join(groups) for groups in _OFFICE.findall(opening)]
+    names = _lists_named(opening)
     if not names:
         return False
     lists = " ".join([value for name in ("list-id", "to", "cc") for value in headers.get(name, ())]).lower()
-    return not set(names).isdisjoint(re.findall(r"(?<![\w.@-])([\w-]++)[@.]", lists))
+    return not names.isdisjoint(re.findall(r"(?<![\w.@-])([\w-]++)[@.]", lists))
+
+
+@lru_cache(maxsize=256)
+def _lists_named(opening: str) -> frozenset[str]:
+    if not any(word in opening for word in _OFFICE_WORDS):  # a forge's footer differs in each mail
+        return frozenset()
+    return frozenset("".join(groups) for groups in _OFFICE.findall(opening))
 
 
 @lru_cache(maxsize=256)
