@@ -137,6 +137,11 @@ def test_an_author_under_another_name_is_no_reviewer(archive_of):
     assert ([(one.name, one.count) for one in figures.authors], figures.reviewers) == ([("Ada Quill", 2)], [])
 
 
+def test_every_version_of_a_series_has_the_one_name(archive_of):
+    archive = archive_of(patch(sender="A. Quill <ada@example.org>"), patch("PATCH v2", at=9000))
+    assert [revision.author for revision in archive.revisions(next(archive.threads()))] == ["Ada Quill"] * 2
+
+
 def test_a_join_goes_when_its_evidence_does(write, open_archive):
     folder = write(from_each("ada@example.org")[0], "mail/one.eml").parent
     evidence = write(mail("Hm.", at=-9), "mail/two.eml")
