@@ -297,7 +297,7 @@ class Archive:
     def revisions(self, thread: Thread) -> list[Revision]:
         """Every version of a change, oldest first: those of all postings of a series, else the thread's own."""
         view = self.view
-        return whole.revisions(view.index, view.id_of(thread.key), thread)
+        return whole.revisions(view.index, view.id_of(thread.key), thread, view.naming.thread)
 
     def patches(self, thread: Thread) -> patches.Sent:
         """The patches of a thread's last version, with the bytes of their diffs, and which parts are missing."""

@@ -1,7 +1,7 @@
 """Reads one thread whole from the archive, and adds what other threads and the clones say of it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -49,14 +49,14 @@ def _linked(index: Index, id: int) -> list[Commit]:
     ]
 
 
-def revisions(index: Index, id: int | None, thread: Thread) -> list[Revision]:
+def revisions(index: Index, id: int | None, thread: Thread, named: Callable[[Thread], Thread]) -> list[Revision]:
     """The versions of all postings of a thread's series, each with the parts that it did not send again."""
     if id is None or thread.kind != "patch":
         return list(thread.revisions)
     found: list[Revision] = []
     for member in versions.family(index, id):
         posting = thread if member == id else own(index, member)
-        for revision in posting.revisions if posting else ():
+        for revision in named(posting).revisions if posting else ():
             found.append(_completed(revision, found[-1]) if found else revision)
     return _told_apart(found)
 
