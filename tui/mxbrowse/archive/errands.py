@@ -20,8 +20,7 @@ class Errands:
         self.error: str | None = None  # of the last errand
         self._changed, self._polling = changed, polling
         self._waiting: queue.SimpleQueue[Errand | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._run, daemon=True).start()
 
     def add(self, errand: Errand) -> None:
         self._waiting.put(errand)

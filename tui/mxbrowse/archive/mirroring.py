@@ -88,15 +88,20 @@ class Mirrors:
         """The message that the first link to one means."""
         return next(filter(None, (remote.mirror.state.message_id for remote in self._remotes.values())), None)
 
-    def name(self, path: str) -> str:
-        """What a user would call one of `paths`."""
-        if remote := self._remotes.get(path):
-            return one_line(remote.mirror.state.title)
-        return "standard input" if path == "-" else one_line(os.path.basename(os.path.abspath(path)))
+    @property
+    def title(self) -> str:
+        return one_line(", ".join(map(self._name, dict.fromkeys(self.paths))))
 
-    def argument(self, path: str) -> str:
-        """What opens one of `paths` again, from anywhere."""
-        return self._remotes[path].mirror.state.url if path in self._remotes else os.path.abspath(path)
+    def _name(self, path: str) -> str:
+        if remote := self._remotes.get(path):
+            return remote.mirror.state.title
+        return "standard input" if path == "-" else os.path.basename(os.path.abspath(path))
+
+    @property
+    def arguments(self) -> list[str]:
+        """What opens the archive again, from any folder."""
+        remotes = self._remotes
+        return [remotes[path].mirror.state.url if path in remotes else os.path.abspath(path) for path in self.paths]
 
     def fetch(self, report: Report) -> None:
         """A failure is a warning where there is mail to show. Otherwise it raises ArchiveError."""
@@ -106,7 +111,7 @@ class Mirrors:
             except ArchiveError as error:
                 if remote.mirror.is_new():
                     raise
-                warnings = [f"{error}; showing what is mirrored of {self.name(path)}"]
+                warnings = [f"{error}; showing what is mirrored of {one_line(self._name(path))}"]
             self._warnings[path] = warnings
 
     def can_fill(self, thread: Thread) -> bool:

@@ -23,7 +23,7 @@ _FILE = "recent.msgpack"
 _Recent = list[tuple[tuple[bytes, ...], datetime]]
 
 
-class Place(NamedTuple):
+class Choice(NamedTuple):
     title: str
     detail: str
     arguments: tuple[str, ...]  # the paths and URLs that open it
@@ -38,7 +38,7 @@ def _recent() -> _Recent:
         return []
 
 
-def remember_place(arguments: Sequence[str]) -> None:
+def remember(arguments: Sequence[str]) -> None:
     """Streams cannot be opened again, so an archive with one is left out."""
     if all(is_url(path) or _is_lasting(path) for path in arguments):
         own = tuple(map(os.fsencode, arguments))
@@ -54,7 +54,7 @@ def _is_lasting(path: str) -> bool:
     return (os.path.isfile(path) or os.path.isdir(path)) and not path.startswith(("/dev/fd/", "/dev/stdin"))
 
 
-def places() -> list[Place]:
+def choices() -> list[Choice]:
     """The latest first. It makes no request."""
     from mxbrowse.remotes import mirror
 
@@ -63,10 +63,10 @@ def places() -> list[Place]:
     for found in mirror.every():
         state = found.state
         when = opened.pop((state.url,), state.checked)
-        mirrors[state.url] = Place(one_line(state.title), one_line(state.url), (state.url,), when, True)
+        mirrors[state.url] = Choice(one_line(state.title), one_line(state.url), (state.url,), when, True)
     listed = list(mirrors.values())
     for arguments, when in opened.items():
         if all(path in mirrors or os.path.exists(path) for path in arguments):
             names = [mirrors[path].title if path in mirrors else os.path.basename(path) for path in arguments]
-            listed.append(Place(one_line(", ".join(names)), one_line(" ".join(arguments)), arguments, when, False))
-    return sorted(listed, key=lambda place: -place.opened.timestamp() if place.opened else 0)
+            listed.append(Choice(one_line(", ".join(names)), one_line(" ".join(arguments)), arguments, when, False))
+    return sorted(listed, key=lambda choice: -choice.opened.timestamp() if choice.opened else 0)

@@ -2,35 +2,35 @@
 
 import shlex
 
-from mxbrowse.archive import WAYS_TO_BEGIN, Place, places
+from mxbrowse.archive import WAYS_TO_BEGIN, Choice, choices
 from mxbrowse.base.text import one_line
 from mxbrowse.user import config
 
 
 def choose(settings: config.Config, *, browsing: bool) -> list[str]:
     """The paths and URLs that the user picked. Without a screen to pick on, the choices are printed."""
-    known = places()
+    known = choices()
     if known and browsing:
         from mxbrowse.ui.picker import pick
 
-        place = pick(known, settings)
-        return list(place.arguments) if place else []
+        picked = pick(known, settings)
+        return list(picked.arguments) if picked else []
     if known:
-        _print("Mirrors and recent archives:", [(_command(place), _about(place)) for place in known])
+        _print("Mirrors and recent archives:", [(_command(choice), _about(choice)) for choice in known])
     else:
         _print("Nothing has been opened yet. Three ways to begin:", list(WAYS_TO_BEGIN))
     return []
 
 
-def _command(place: Place) -> str:
-    return one_line(shlex.join(["mxbrowse", *place.arguments]))
+def _command(choice: Choice) -> str:
+    return one_line(shlex.join(["mxbrowse", *choice.arguments]))
 
 
-def _about(place: Place) -> str:
-    when = f", {place.opened.astimezone():%Y-%m-%d}" if place.opened else ""
-    return f"{place.title} ({'mirror' if place.mirror else 'archive'}{when})"
+def _about(choice: Choice) -> str:
+    when = f", {choice.opened.astimezone():%Y-%m-%d}" if choice.opened else ""
+    return f"{choice.title} ({'mirror' if choice.mirror else 'archive'}{when})"
 
 
-def _print(heading: str, choices: list[tuple[str, str]]) -> None:
-    lines = [heading, *(f"\n  {about}\n    {command}" for command, about in choices)]
-    print(*lines, "\nmxbrowse --help lists the flags.", sep="\n", flush=True)
+def _print(heading: str, ways: list[tuple[str, str]]) -> None:
+    rows = [heading, *(f"\n  {about}\n    {command}" for command, about in ways)]
+    print(*rows, "\nmxbrowse --help lists the flags.", sep="\n", flush=True)

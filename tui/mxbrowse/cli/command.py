@@ -6,10 +6,9 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from mxbrowse.archive import Archive, Live, clear_cache, remember_place
+from mxbrowse.archive import Archive, Live, clear_cache
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, QueryError, reason
-from mxbrowse.base.text import one_line
 from mxbrowse.cli import beginning, fetching, options, printing
 from mxbrowse.query.syntax import parse
 from mxbrowse.user import config
@@ -72,12 +71,12 @@ def _run(args: Namespace) -> None:
         offline=args.offline,
     ) as archive:
         if not (args.no_cache or args.demo or "-" in paths):
-            remember_place([archive.mirrors.argument(path) for path in archive.mirrors.paths])
+            archive.remember_opening()
         if browsing:
             _browse(archive, args, settings)
         else:
-            with fetching.fetched(archive, args):
-                printing.run(archive, args)
+            fetching.run(archive, args)
+            printing.run(archive, args)
 
 
 def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
@@ -86,5 +85,4 @@ def _browse(archive: Archive, args: Namespace, settings: config.Config) -> None:
     with closing(Live(archive, follow=args.follow, filling=args.query if args.fill else None)) as live:
         from mxbrowse.ui.app import browse
 
-        title = one_line(", ".join(map(archive.mirrors.name, archive.mirrors.paths)))
-        browse(live, settings, title, args.query, args.sort)
+        browse(live, settings, archive.title, args.query, args.sort)

@@ -2,10 +2,8 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
 
-from mxbrowse.archive import Archive, Errands, Progress
+from mxbrowse.archive import Archive, Progress
 from mxbrowse.cli import printing
 from mxbrowse.cli.printing import say
 
@@ -19,7 +17,6 @@ class _Teller:
         self._archive = archive
         self._notices = 0
         self._line = ""
-        self._warnings: list[str] = []
 
     def progress(self, progress: Progress) -> None:
         self.notices()
@@ -31,7 +28,7 @@ class _Teller:
             print(_ERASE + line, end="", file=sys.stderr, flush=True)
 
     def notices(self) -> None:
-        for notice in self._archive.mirrors.notices[self._notices :]:
+        for notice in self._archive.notices[self._notices :]:
             self._notices += 1
             say(notice)
 
@@ -39,25 +36,12 @@ class _Teller:
         if self._line:
             print(_ERASE, end="", file=sys.stderr, flush=True)
         self.notices()
-        self._warnings = self._archive.mirrors.warnings
-
-    def polled(self) -> None:
-        """A server that stays away is mentioned once."""
-        before, self._warnings = self._warnings, self._archive.mirrors.warnings
-        for warning in self._warnings:
-            if warning not in before:
-                say(warning)
 
 
-@contextmanager
-def fetched(archive: Archive, args: Namespace) -> Iterator[None]:
-    """With `--follow`, the servers are polled until the end. Their mail then shows as files that change."""
+def run(archive: Archive, args: Namespace) -> None:
     teller = _Teller(archive)
     archive.fetch(teller.progress)
     if args.fill:
         printing.update(archive, args)
         archive.fill(printing.search(archive, args)[: args.limit], teller.progress)
     teller.done()
-    polls = args.follow and archive.mirrors.active
-    with closing(Errands(teller.polled, polling=archive.fetch)) if polls else nullcontext():
-        yield

@@ -19,6 +19,7 @@ _HEAD_BYTES = 64 * 1024
 _MOST_BOUNDARIES = 20
 _ENVELOPE = re.compile(rb"From [^\n]{0,400}\n(?=%b|>From )" % mbox.HEADER)
 _MESSAGE = re.compile(rb"(?:%b.*\n(?:[ \t].*\n)*+)*?(?i:from|message-id|received):" % mbox.HEADER)
+_UNQUOTED = re.compile(rb"\nFrom (?![^\n]{0,400}\n%b)" % mbox.HEADER)
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _BOUNDARY = re.compile(rb'boundary="?([^"\s;]{8,100})')
 
@@ -34,6 +35,13 @@ class Entry(NamedTuple):
         self.file.seek(self.start)
         return self.file.read(min(most, self.end - self.start))
 
+    def stored(self) -> bytes:
+        """With any line of prose that starts with `From ` quoted, and a blank line at its end, for other readers."""
+        data = _UNQUOTED.sub(rb"\n>From ", self.read())
+        if data.endswith((b"\n\n", b"\n\r\n")):
+            return data
+        return data + (b"\n" if data.endswith(b"\n") else b"\n\n")
+
     def envelope(self) -> Message:
         """What its headers say."""
         separator, raw = mbox.unwrap(self.read(_HEAD_BYTES))
@@ -41,7 +49,7 @@ class Entry(NamedTuple):
 
     def digest(self) -> bytes:
         """The same for each download of a message, though a server may make up its separator and MIME boundaries."""
-        raw = self.read().partition(b"\n")[2].rstrip()
+        raw = self.stored().partition(b"\n")[2].rstrip()
         for boundary in _BOUNDARY.findall(raw)[:_MOST_BOUNDARIES]:
             raw = raw.replace(boundary, b"")
         return blake2b(raw, digest_size=12).digest()

@@ -197,7 +197,10 @@ def _fetch(visit: Visit, start: date, end: date | None) -> bool:
 
 
 def _has_mail(visit: Visit, start: int, end: int) -> bool:
-    return visit.client.request(_export(visit, start=months.start(start), end=months.start(end)), downloads.begins)
+    try:
+        return visit.client.request(_export(visit, start=months.start(start), end=months.start(end)), downloads.begins)
+    except BrokenError:  # an empty export does not time out, and a wrong yes only costs a download
+        return True
 
 
 def _first(visit: Visit, reached: int) -> int:

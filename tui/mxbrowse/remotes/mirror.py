@@ -99,9 +99,4 @@ def _write(old: BinaryIO | None, new: Sequence[Entry], out: BinaryIO) -> None:
     if old:
         old.seek(0)
         shutil.copyfileobj(old, out)
-    for entry in new:
-        data = entry.read()
-        out.write(data)
-        # A blank line ends each message, so that the next separator is one for any reader.
-        if not data.endswith((b"\n\n", b"\n\r\n")):
-            out.write(b"\n" if data.endswith(b"\n") else b"\n\n")
+    out.writelines(entry.stored() for entry in new)

@@ -18,7 +18,6 @@ _NAME = "ponymail"
 _LIST = re.compile(r"(.*/)list(?:\.html)?/?")
 _THREAD = re.compile(r"(.*?/)thread(?:\.html)?/(.+?)/?")
 _TRIES = 3
-_MOST_HITS = 5000  # `stats.lua` counts no further
 _MOST_IN_THREAD = 5000
 _SOURCES_AT_ONCE = 25
 _MOST_NAMED = 12
@@ -126,32 +125,31 @@ def _point_out_others(visit: Visit) -> None:
 def _month(visit: Visit, name: str, stated: int) -> None:
     """When a write stalls, the server drops messages and yet ends the reply cleanly, so they are counted.
 
-    The month's count includes hidden messages, though. A shortfall is accepted once the server's listing agrees with
-    it, or once a later run meets the very same.
+    The month's count includes hidden messages, though. So a shortfall is accepted if the server's listing agrees with
+    it, or if it is the same in every try of two runs.
     """
-    expected = _hits(visit, name) or 0 if visit.link.search else stated
-    sizes: list[int] = []
-    while len(sizes) < _TRIES and not (sizes[1:] and sizes[-1] == sizes[-2]):
-        with visit.download(_about(visit.link, "mbox", name)) as arrived:
-            ending = b"\n" if len(arrived) >= expected else (b"\n\n", b"\n\r\n")
-            if arrived and not arrived[-1].read().endswith(ending):
-                arrived.pop()
-            visit.keep(name, arrived)
-            sizes.append(len(arrived))
-        if sizes[-1] >= expected or (len(sizes) == 2 and max(sizes) == _hits(visit, name) != _MOST_HITS):
-            break
-    else:
-        shortfall = f"{max(sizes)} of {stated}"
-        if not max(sizes):
-            raise ReplyError(f"{address(visit.link.base).host}: sent none of {count(expected, 'message')}")
-        if visit.seen.get(name) != shortfall or len(set(sizes)) > 1:
-            visit.warnings.append(
-                f"{visit.link.name}: only {max(sizes):,} of the {count(expected, 'message')} of {name} came; "
-                "the next run asks again"
-            )
-            visit.remember(name, shortfall)
-            return
-    visit.remember(name, str(stated))
+    expected = (_hits(visit, name) or 0) if visit.link.search else stated
+    sizes = [_download(visit, name, expected)]
+    while sizes[-1] < expected and len(sizes) < _TRIES and len(set(sizes)) == len(sizes):
+        sizes.append(_download(visit, name, expected))
+    came, told = max(sizes), str(stated)
+    if came < expected and (listed := _hits(visit, name)) != came:
+        shortfall = f"{came} of {stated}"
+        is_repeated = visit.seen.get(name) == shortfall and min(sizes) == came
+        if not is_repeated or (listed and not came):  # a server that sends nothing at all is simply failing
+            told, size = shortfall, count(expected, "message")
+            visit.warnings.append(f"{visit.link.name}: only {came:,} of the {size} of {name} came; run again for more")
+    visit.remember(name, told)
+
+
+def _download(visit: Visit, month: str, expected: int) -> int:
+    """Returns how many whole messages came."""
+    with visit.download(_about(visit.link, "mbox", month)) as arrived:
+        ending = b"\n" if len(arrived) >= expected else (b"\n\n", b"\n\r\n")
+        if arrived and not arrived[-1].read().endswith(ending):
+            arrived.pop()
+        visit.keep(month, arrived)
+        return len(arrived)
 
 
 def _hits(visit: Visit, month: str) -> int | None:

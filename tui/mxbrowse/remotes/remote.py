@@ -67,12 +67,15 @@ class Remote:
 
     def _recognise(self, pasted: Address) -> Link:
         errors: list[ReplyError] = []
+        failing: set[str] = set()  # each question that the server fails on has been retried, so one of a kind will do
         for link in meanings(pasted):
             try:
-                if _BY_NAME[link.server].recognise(link, self._client):
+                if link.server not in failing and _BY_NAME[link.server].recognise(link, self._client):
                     return link
             except ReplyError as error:
                 errors.append(error)
+                if isinstance(error, BrokenError):
+                    failing.add(link.server)
         raise _telling(errors, pasted)
 
     def update(

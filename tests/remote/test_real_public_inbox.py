@@ -1,0 +1,73 @@
+"""Against public-inbox itself, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from urllib.parse import quote
+
+import pytest
+
+from commands.running import threads
+from mail import mbox
+from remote.lists import MAIL, letter
+from remote.visiting import EVERY, LATEST, names, refusal, stored_messages, visit
+
+pytestmark = pytest.mark.skipif(not shutil.which("public-inbox-httpd"), reason="needs public-inbox")
+
+ADDRESS = "dev@example.org"
+ODD = letter("2019-06-11", "odd/id+1", reply_to=["oldest"])
+# The daemon takes a listening socket as descriptor 3, the way that systemd hands one over.
+SERVE = "exec 3<&0 </dev/null; LISTEN_PID=$$ LISTEN_FDS=1 exec public-inbox-httpd -W0"
+
+
+class Inbox:
+    def __init__(self, folder, port):
+        self.environment = os.environ | {"PI_CONFIG": str(folder / "config"), "ORIGINAL_RECIPIENT": ADDRESS}
+        self.url = f"http://127.0.0.1:{port}/dev/"
+        self.run("public-inbox-init", "-V2", "-j1", "dev", folder / "dev", "/dev", ADDRESS)
+        self.run("git", "config", "-f", folder / "config", "publicinboxmda.spamcheck", "none")
+
+    def run(self, *command, text=""):
+        subprocess.run(command, input=text.encode(), env=self.environment, check=True, capture_output=True)
+
+    def deliver(self, *mails):
+        for text in mails:
+            self.run("public-inbox-mda", "--no-precheck", text=text)
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        inbox = Inbox(tmp_path, listener.getsockname()[1])
+        inbox.deliver(*MAIL)
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(["sh", "-c", SERVE], stdin=listener, env=inbox.environment, **quiet) as server:
+            yield inbox
+            server.kill()
+
+
+def test_a_list_its_past_and_its_new_mail(inbox, write):
+    assert names(inbox.url) == LATEST
+    assert names(inbox.url, "--since=all") == EVERY
+    assert threads(inbox.url) == threads(write(mbox(*MAIL)))
+    now = datetime.now(UTC)
+    inbox.deliver(letter(now, "today"), letter("2024-01-15", "late", Received=f"by a; {format_datetime(now)}"))
+    for _ in range(2):
+        assert visit(inbox.url) == (sorted([*EVERY, "late", "today"]), "")
+    assert stored_messages() == len(EVERY) + 2
+    assert "no such list" in refusal(inbox.url.replace("dev", "none"))
+
+
+def test_threads_and_searches(inbox):
+    inbox.deliver(ODD)
+    assert names(f"{inbox.url}reply@example.org/T/#u") == ["last", "reply", "root"]
+    assert names(f"{inbox.url}{quote('odd/id+1@example.org', '@')}/") == ["odd/id+1", "oldest"]
+    assert names(f"{inbox.url}?q=s:reply&t=1") == ["last", "reply", "root"]
+    search = f"{inbox.url}?q=s:aside+OR+d:20240501.."
+    assert names(search) == ["aside", "newest"]
+    inbox.deliver(letter(datetime.now(UTC), "today"))
+    assert names(search) == ["aside", "newest", "today"]
+    assert "no such list, message or file" in refusal(f"{inbox.url}nothing@example.org/T/")
