@@ -104,6 +104,7 @@ class PonyMail(ListSite):
 
 class PublicInbox(ListSite):
     download = "x=m"
+    searched = None  # how many of its mails a lagging search knows
 
     def __init__(self, mails=MAIL):
         super().__init__(mails)
@@ -114,13 +115,23 @@ class PublicInbox(ListSite):
     def answer(self, request):
         if request.path == "/dev/_/text/config/raw":
             return Reply('; example\n[publicinbox "dev"]\n')
+        if request.path == "/dev/new.atom":
+            return Reply(self.feed(request.query.get("t", "9")))
+        if own := [text for text in self.mails if request.path == f"/dev/{id_of(text)}/raw"]:
+            return Reply(mbox(*own))
         if request.path == "/dev/" and request.method == "POST":
-            found = [text for text in reversed(self.mails) if self.matches(text, request.query["q"])]
+            found = [text for text in reversed(self.mails[: self.searched]) if self.matches(text, request.query["q"])]
             return Reply(gzip.compress(mbox(*found).encode())) if found else Reply("No results found\n", 404)
         thread = self.thread_of(request.path.removeprefix("/dev/").removesuffix("/t.mbox.gz"))
         if thread or request.path == "/dev/all.mbox.gz":
             return Reply(gzip.compress(mbox(*thread or self.mails).encode()))
         return Reply("<html>dev</html>") if request.path == "/dev/" else super().answer(request)
+
+    def feed(self, before):
+        own = [text for text in sorted(self.mails, key=date_of) if f"{date_of(text):%Y%m%d%H%M%S}" <= before]
+        entry = '<entry><updated>{:%Y-%m-%dT%H:%M:%SZ}</updated><link\nhref="{}{}/"/></entry>'
+        entries = (entry.format(date_of(text), self.url, quote(id_of(text), "@")) for text in own[:-4:-1])
+        return f"<feed>{''.join(entries)}</feed>"
 
     def matches(self, text, query):
         received = header(text, "Received").partition("; ")[2]
@@ -199,7 +210,7 @@ class Pipermail(ListSite):
             return Reply(f"<HTML><table>{''.join(rows)}</table></HTML>")
         if name in names and ending in ("txt", "txt.gz"):
             text = self.text(name, self.mails if ending == "txt" else self.mails[: self.packed])
-            tag = f'"{sha1(text).hexdigest()}"'
+            tag = f'"{sha1(text).hexdigest()}.{ending}"'
             if request.headers["If-None-Match"] == tag:
                 return Reply(status=304)
             return Reply(text if ending == "txt" else gzip.compress(text), 200, {"ETag": tag})

@@ -36,8 +36,6 @@ BARRIERS = [
 ]
 
 
-
-
 @pytest.fixture
 def file(serve):
     """A site with one mbox."""
@@ -52,8 +50,6 @@ def waits(monkeypatch):
     asked = []
     monkeypatch.setattr(locks, "pause", lambda seconds, stop: asked.append(round(seconds)))
     return lambda: [seconds for seconds in asked if seconds]
-
-
 
 
 @pytest.mark.parametrize(("reply", "cause"), BARRIERS, ids=range(len(BARRIERS)))

@@ -277,9 +277,7 @@ def test_a_pull_request_that_is_not_shown_is_asked_for_last(github, page):
 
 
 @pytest.mark.parametrize("variable", ["GH_TOKEN", "GITHUB_TOKEN"])
-def test_the_token_goes_only_to_the_api_and_is_kept_nowhere(
-    github, serve, page, home, monkeypatch, variable
-):
+def test_the_token_goes_only_to_the_api_and_is_kept_nowhere(github, serve, page, home, monkeypatch, variable):
     monkeypatch.setenv(variable, "s3cret\n")
     other = serve(Site())
     github.open(152)

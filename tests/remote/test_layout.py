@@ -37,7 +37,7 @@ def test_each_mirror_opens_and_goes_on_where_it_was(site):
     before = stored("*.mbox")
     assert visit(url) == (LATEST, "")
     assert stored("*.mbox") == before
-    assert not [r for r in site.asked(site.download) if "2024-01" in r.target or "2024-Jan" in r.target]
+    assert {site.answer(request).status for request in site.asked(site.download)} <= {304, 404}
 
 
 def test_a_thread_opens_and_all_are_offered():

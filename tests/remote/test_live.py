@@ -9,11 +9,9 @@ from commands.running import PATIENCE, wait_until
 from mail import REPO
 from mxbrowse.archive import Archive, Live, errands
 from remote.forge import long
-from remote.lists import PonyMail, letter
+from remote.lists import letter
 from remote.serving import WALL, Reply, held
 from remote.visiting import names, stored
-
-
 
 
 @pytest.fixture

@@ -24,14 +24,23 @@ SERVE = "exec 3<&0 </dev/null; LISTEN_PID=$$ LISTEN_FDS=1 exec public-inbox-http
 
 
 class Inbox:
-    def __init__(self, folder, port):
+    def __init__(self, folder, listener):
+        self.listener, self.server = listener, None
         self.environment = os.environ | {"PI_CONFIG": str(folder / "config"), "ORIGINAL_RECIPIENT": ADDRESS}
-        self.url = f"http://127.0.0.1:{port}/dev/"
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/dev/"
         self.run("public-inbox-init", "-V2", "-j1", "dev", folder / "dev", "/dev", ADDRESS)
         self.run("git", "config", "-f", folder / "config", "publicinboxmda.spamcheck", "none")
 
     def run(self, *command, text=""):
         subprocess.run(command, input=text.encode(), env=self.environment, check=True, capture_output=True)
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.server = subprocess.Popen(["sh", "-c", SERVE], stdin=self.listener, env=self.environment, **quiet)
+
+    def stop(self):
+        self.server.kill()
+        self.server.wait()
 
     def deliver(self, *mails):
         for text in mails:
@@ -41,12 +50,11 @@ class Inbox:
 @pytest.fixture
 def inbox(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        inbox = Inbox(tmp_path, listener.getsockname()[1])
+        inbox = Inbox(tmp_path, listener)
         inbox.deliver(*MAIL)
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(["sh", "-c", SERVE], stdin=listener, env=inbox.environment, **quiet) as server:
-            yield inbox
-            server.kill()
+        inbox.start()
+        yield inbox
+        inbox.stop()
 
 
 def test_a_list_its_past_and_its_new_mail(inbox, write):
@@ -55,8 +63,10 @@ def test_a_list_its_past_and_its_new_mail(inbox, write):
     assert threads(inbox.url) == threads(write(mbox(*MAIL)))
     now = datetime.now(UTC)
     inbox.deliver(letter(now, "today"), letter("2024-01-15", "late", Received=f"by a; {format_datetime(now)}"))
-    for _ in range(2):
+    for _ in ("while its search lags", "once it has caught up"):
         assert visit(inbox.url) == (sorted([*EVERY, "late", "today"]), "")
+        inbox.stop()
+        inbox.start()
     assert stored_messages() == len(EVERY) + 2
     assert "no such list" in refusal(inbox.url.replace("dev", "none"))
 
@@ -69,5 +79,7 @@ def test_threads_and_searches(inbox):
     search = f"{inbox.url}?q=s:aside+OR+d:20240501.."
     assert names(search) == ["aside", "newest"]
     inbox.deliver(letter(datetime.now(UTC), "today"))
+    inbox.stop()
+    inbox.start()
     assert names(search) == ["aside", "newest", "today"]
     assert "no such list, message or file" in refusal(f"{inbox.url}nothing@example.org/T/")

@@ -160,6 +160,17 @@ def test_an_inbox_with_no_search_is_taken_whole(serve):
     assert names(site.url) == EVERY
 
 
+def test_what_a_lagging_search_misses_is_found_in_the_feed(serve):
+    site = serve(PublicInbox())
+    names(site.url)
+    site.searched = len(site.mails)
+    site.mails += [letter(f"2024-06-0{day}", f"day{day}") for day in range(1, 8)]
+    assert len(names(site.url)) == stored_messages() == len(LATEST) + 7
+    site.asked()
+    names(site.url)
+    assert site.asked("example.org/raw") == []
+
+
 def test_years_without_mail_cost_few_requests(serve):
     site = serve(PublicInbox([letter("1995-01-01", "old"), letter("2015-01-01", "new")]))
     assert names(site.url) == ["new", "old"]

@@ -63,7 +63,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     @property
     def folder(self) -> str:
         """The name of its mirror. It comes from the user's URL alone, and must not change."""
-        words = re.findall(r"[a-z0-9@][a-z0-9@.]*", f"{address(self.base).host} {self.title}".lower())
+        words = re.findall(r"[a-z0-9@][a-z0-9@.]*", f"{self.name and address(self.base).host} {self.title}".lower())
         facts = [self.server, self.base.partition("://")[2], self.name, self.month, self.message, self.search]
         digest = short_hash("\n".join(fact or "" for fact in facts))
         return f"{'-'.join(words)[:100]}-{digest}"

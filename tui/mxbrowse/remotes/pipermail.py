@@ -28,6 +28,7 @@ _FILE = re.compile(
 )
 _OWN_ID = re.compile(r"""mailto:[^"]{0,4000}?In-Reply-To=([^"&]{1,1000})""", re.I)
 _RECENT = 3
+_GROWING = "growing"
 _FARTHEST = 6  # how many volumes a thread is followed through, each way
 
 
@@ -111,23 +112,28 @@ def update(visit: Visit) -> None:
         _thread(visit, volumes, volumes.index(wanted[0]), growing)
         return
     # A size is in whole kilobytes, so late mail may not show in it. Asking costs little where there are validators.
-    recent = [volume for volume in begun[-_RECENT:] if visit.has_validators(volume.file)]
-    changed = [v for v in wanted if v in growing or v in recent or visit.seen.get(v.file) != f"closed {v.size}"]
-    visit.each([Part(volume.file, partial(_mirror, visit, volume, volume in growing)) for volume in changed])
+    recent, parts = {*begun[-_RECENT:], *growing}, []
+    for volume in wanted:
+        mark = _GROWING if volume in growing else f"closed {volume.size}"
+        doubtful = mark == _GROWING or (volume in recent and visit.has_validators(volume.file))
+        if doubtful or visit.seen.get(volume.file) != mark:
+            urls = _urls(visit, volume, fresh=volume in recent or volume.file in visit.seen)
+            parts.append(Part(volume.file, partial(_mirror, visit, volume.file, urls, mark)))
+    visit.each(parts)
 
 
-def _urls(visit: Visit, volume: _Volume, *, fresh: bool) -> list[str]:
-    endings = dict.fromkeys([".txt" if fresh else volume.ending, ".txt", ".txt.gz"])
-    return [f"{visit.link.base}{volume.name}{ending}" for ending in endings]
+def _urls(visit: Visit, volume: _Volume, *, fresh: bool) -> tuple[str, str]:
+    """The copy to ask for, and the one to fall back on. The plain one is `fresh`."""
+    plain = f"{visit.link.base}{volume.name}.txt"
+    return (plain, f"{plain}.gz") if fresh or volume.ending == ".txt" else (f"{plain}.gz", plain)
 
 
-def _mirror(visit: Visit, volume: _Volume, growing: bool) -> None:
-    first, second = _urls(visit, volume, fresh=growing or volume.file in visit.seen)[:2]
+def _mirror(visit: Visit, file: str, urls: tuple[str, str], mark: str) -> None:
     try:
-        visit.mirror_file(first, volume.file)
+        visit.mirror_file(urls[0], file)
     except RefusedError:
-        visit.mirror_file(second, volume.file)
-    visit.remember(volume.file, "growing" if growing else f"closed {volume.size}")
+        visit.mirror_file(urls[1], file)
+    visit.remember(file, mark)
 
 
 def _thread(visit: Visit, volumes: list[_Volume], at: int, growing: set[_Volume]) -> None:
@@ -139,7 +145,7 @@ def _thread(visit: Visit, volumes: list[_Volume], at: int, growing: set[_Volume]
         def take(position: int) -> None:
             volume = volumes[position]
             visit.step(volume.file, len(read), len(read) + 2)
-            first, second = _urls(visit, volume, fresh=volume in growing)[:2]
+            first, second = _urls(visit, volume, fresh=volume in growing)
             try:
                 arrived = stack.enter_context(visit.download(first))
             except RefusedError:

@@ -1,14 +1,17 @@
 """public-inbox, which runs lore.kernel.org. It has no months, but any search can be downloaded."""
 
+import html
 import re
 import time
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from urllib.parse import parse_qs, quote, unquote, urlencode
 
+from mxbrowse.base.text import short_hash
 from mxbrowse.remotes import downloads, months, walking
 from mxbrowse.remotes.client import Client
-from mxbrowse.remotes.errors import RefusedError, RemoteError
+from mxbrowse.remotes.errors import RefusedError, RemoteError, ReplyError
 from mxbrowse.remotes.links import Address, Link
 from mxbrowse.remotes.protocol import Server, Visit
 from mxbrowse.remotes.replies import Reply
@@ -18,6 +21,8 @@ _MESSAGE_VIEWS = ("T", "t", "raw", "t.atom")
 _LIST_VIEWS = ("new.html", "new.atom", "index.html", "topics_new.html", "topics_active.html")
 _DEEPEST = 3
 _NO_SEARCH = 501
+_FEED_ENTRY = re.compile(r'<updated>([^<]{1,40})</updated><link\shref="[^"]{0,2000}/([^"/]{1,1000})/"')
+_MOST_IN_FEED, _MOST_FEEDS = 100, 8
 # A message's time of arrival is its last Received header's, and that may be well before the inbox took it in.
 _OVERLAP = 2 * 24 * 60 * 60
 
@@ -58,7 +63,7 @@ def recognise(link: Link, client: Client) -> bool:
 def update(visit: Visit) -> None:
     link = visit.link
     if link.message:
-        with visit.download(f"{link.base}{quote(link.message, safe='@')}/t.mbox.gz") as arrived:
+        with visit.download(_message_url(visit, link.message, "t.mbox.gz")) as arrived:
             visit.keep_thread(arrived)
         visit.state.message_id = link.message
         return
@@ -73,8 +78,14 @@ def update(visit: Visit) -> None:
 
 def _list(visit: Visit) -> None:
     now = str(int(time.time()))
+    latest = _feed(visit)
     if walking.has_begun(visit):
-        _fetch(visit, {"q": _arrived_since(visit)})
+        found: set[str] = set()
+        _fetch(visit, {"q": _arrived_since(visit)}, found)
+        if "feed" in visit.seen:
+            _fetch_unfound(visit, latest, found)
+    if latest:
+        visit.seen["feed"] = " ".join(map(short_hash, latest))
     visit.remember("asked", now)
     has_mail = partial(_has_mail, visit)
 
@@ -88,6 +99,42 @@ def _list(visit: Visit) -> None:
         return months.FIRST
 
     walking.walk(visit, walking.Calendar(fetch, has_mail, first))
+
+
+def _feed(visit: Visit, before: str = "") -> dict[str, str]:
+    """The ids of the latest messages, each with its time of arrival as 14 digits."""
+    try:
+        listed = visit.client.request(f"{visit.link.base}new.atom{before and f'?t={before}'}", _entries)
+    except ReplyError:
+        return {}
+    return {unquote(html.unescape(id)): re.sub(r"\D", "", updated) for updated, id in listed}
+
+
+def _entries(reply: Reply) -> list[tuple[str, str]]:
+    page = reply.page()
+    if b"<feed" not in page[:1000]:
+        raise reply.unexpected(page, "a feed")
+    return _FEED_ENTRY.findall(page.decode("latin-1"))[:_MOST_IN_FEED]
+
+
+def _fetch_unfound(visit: Visit, latest: dict[str, str], found: set[str]) -> None:
+    """A running server's search can lag behind its inbox, and its feed does not. `found` is what the search gave."""
+    known = set(visit.seen["feed"].split())
+    for _ in range(_MOST_FEEDS):
+        unfound = [id for id in latest if id not in found and short_hash(id) not in known]
+        with visit.scratch() as file:
+            for id in reversed(unfound):
+                with suppress(RefusedError), visit.download(_message_url(visit, id, "raw")) as arrived:
+                    file.writelines(entry.stored() for entry in arrived)
+            visit.keep_by_month(downloads.entries(file))
+        if not unfound or any(short_hash(id) in known for id in latest):
+            return
+        found.update(unfound)
+        latest = _feed(visit, min(latest.values()))
+
+
+def _message_url(visit: Visit, id: str, view: str) -> str:
+    return f"{visit.link.base}{quote(id, safe='@')}/{view}"
 
 
 def _search(visit: Visit, search: str) -> None:
@@ -118,10 +165,13 @@ def _is_empty(error: RefusedError) -> bool:
     return error.missing and b"No results" in error.body
 
 
-def _fetch(visit: Visit, query: dict[str, str]) -> bool:
+def _fetch(visit: Visit, query: dict[str, str], ids: set[str] | None = None) -> bool:
+    """Whether there was any mail. Its ids are added to `ids`."""
     try:
         with visit.download(_url(visit, query), post=True) as arrived:
             visit.keep_by_month(arrived[::-1])  # the latest to arrive comes first
+            if ids is not None:
+                ids.update(entry.envelope().id for entry in arrived)
             return bool(arrived)
     except RefusedError as error:
         if not _is_empty(error):
