@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 import invented
+import mirrored
 import pexpect
 import pyte
 
@@ -164,6 +165,23 @@ def compared(ours, rival, small):
     )
 
 
+def first_rows(path, home):
+    seconds_to_run(home, path, "--limit=1", f"--query=body:{invented.RARE_WORD}")
+    times = []
+    for _ in range(5):
+        with closing(Window([*MXBROWSE, path], home)) as window:
+            times.append(window.seconds_until(ROWS))
+    return statistics.median(times)
+
+
+def mirror(folder, messages):
+    rows = mirrored.rows(folder, messages, new_home, first_rows)
+    table(
+        ["A mirrored list", "mxbrowse", "beside", "that", "ratio"],
+        *([name, f"{value:.3g}", what, *beside(value, other)] for name, value, what, other in rows),
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=100_000)
@@ -178,6 +196,7 @@ def main():
         rival = {} if alone else neomutt(folder, whole)
         compared(mxbrowse(folder, whole), rival, mxbrowse(folder, tenth))
         patch_list(folder, args.messages, alone=alone)
+        mirror(folder, args.messages)
         rows = extremes(folder)
         usual = rows["20 comments"]
         table(

@@ -1,13 +1,12 @@
 """The one door. The app, the exports, the command line and scripts reach mail only through what is named here."""
 
 from mxbrowse.archive.door import Archive, open
-from mxbrowse.archive.errands import Errands
 from mxbrowse.archive.live import Linked, Live, Status
 from mxbrowse.archive.marking import Change
 from mxbrowse.archive.mirroring import parse_since
 from mxbrowse.archive.overview import Overview, Reviewing, duration
 from mxbrowse.archive.patches import SentPatch
-from mxbrowse.archive.recent import WAYS_TO_BEGIN, Place, places, remember_place
+from mxbrowse.archive.recent import WAYS_TO_BEGIN, Choice, choices
 from mxbrowse.archive.results import Results
 from mxbrowse.archive.spread import Count, Spread
 from mxbrowse.index.cache import clear as clear_cache
@@ -18,12 +17,11 @@ __all__ = [
     "WAYS_TO_BEGIN",
     "Archive",
     "Change",
+    "Choice",
     "Count",
-    "Errands",
     "Linked",
     "Live",
     "Overview",
-    "Place",
     "Progress",
     "Results",
     "Reviewing",
@@ -31,10 +29,9 @@ __all__ = [
     "Sort",
     "Spread",
     "Status",
+    "choices",
     "clear_cache",
     "duration",
     "open",
     "parse_since",
-    "places",
-    "remember_place",
 ]

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from mxbrowse import dialects
-from mxbrowse.archive import folding, overview, patches, references, upgrade, whole
+from mxbrowse.archive import folding, overview, patches, recent, references, upgrade, whole
 from mxbrowse.archive.circle import Circle
+from mxbrowse.archive.errands import Errands
 from mxbrowse.archive.following import Watch
 from mxbrowse.archive.landing import Landing
 from mxbrowse.archive.marking import Change
@@ -18,8 +19,8 @@ from mxbrowse.archive.results import Results
 from mxbrowse.archive.view import View
 from mxbrowse.base import folders
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
-from mxbrowse.fills import store as fills
 from mxbrowse.index import loader, tables
+from mxbrowse.index.inputs import Inputs
 from mxbrowse.index.reader import Index, Sort
 from mxbrowse.index.search.complete import Completer
 from mxbrowse.index.tables import listing
@@ -27,7 +28,7 @@ from mxbrowse.index.workspace import Workspace
 from mxbrowse.model import Commit, Mail, Revision, Summary, Thread, ThreadKind
 from mxbrowse.query.syntax import parse
 from mxbrowse.sources import mime
-from mxbrowse.sources.survey import signature, stamp
+from mxbrowse.sources.survey import stamp
 from mxbrowse.user.marks import Marks
 
 StrPath = str | os.PathLike[str]
@@ -64,7 +65,7 @@ def open(
 class Archive:
     """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts.
 
-    `view`, `marks`, `circle`, `workspace` and `landing` are for the other modules of this folder alone.
+    `view`, `marks`, `circle`, `mirrors`, `workspace` and `landing` are for the other modules of this folder alone.
     """
 
     def __init__(
@@ -100,6 +101,14 @@ class Archive:
         self.marks.close()
         self.workspace.close()
 
+    @property
+    def title(self) -> str:
+        return self.mirrors.title
+
+    def remember_opening(self) -> None:
+        """Put it first among the recent archives."""
+        recent.remember(self.mirrors.arguments)
+
     # Asking servers. `update` takes in what these have stored.
 
     def fetch(self, report: Report = lambda progress: None) -> None:
@@ -112,6 +121,11 @@ class Archive:
 
     def can_fill(self, thread: Thread) -> bool:
         return self.mirrors.can_fill(thread)
+
+    @property
+    def notices(self) -> Sequence[str]:
+        """What fetching and filling had to say, in order."""
+        return self.mirrors.notices
 
     # Keeping up
 
@@ -156,7 +170,7 @@ class Archive:
         return self.workspace.named(str(error))
 
     def on_disk(self) -> str:
-        return signature(self.workspace.files()) + fills.stamp()
+        return Inputs.of(self.workspace.files()).signature
 
     def _files_are_current(self) -> bool:
         try:
@@ -177,9 +191,10 @@ class Archive:
         return Watch([*self.workspace.paths, *self.landing.watched()], str(self.workspace.root), changed)
 
     def changes(self) -> Iterator[None]:
-        """Waits, and yields each time that there may be something for `update` to take in."""
+        """Waits, and yields each time that there may be something for `update` to take in. It polls any servers."""
         changed = threading.Event()
-        with closing(self.watch(changed.set)) as watch:
+        polling = Errands(changed.set, polling=self.fetch if self.mirrors.active else None)
+        with closing(polling), closing(self.watch(changed.set)) as watch:
             while changed.wait():
                 changed.clear()
                 if watch.problem:

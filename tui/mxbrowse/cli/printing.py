@@ -125,7 +125,7 @@ def _write_stats(archive: Archive, results: Results, args: Namespace, out: _Outp
 
 def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None:
     """Print each matching thread again whenever it changes. A file that is away, as in a rotation, is waited for."""
-    problem = None
+    problem, said = None, archive.warnings
     for _ in archive.changes():
         for may_retry in (True, False) if problem or not archive.is_current() else ():
             try:
@@ -141,3 +141,8 @@ def _follow(archive: Archive, args: Namespace, known: dict[str, object]) -> None
                 if not may_retry and cause != problem:
                     problem = cause
                     say(f"{cause}; still following")
+        if not problem:
+            before, said = said, archive.warnings
+            for warning in said:
+                if warning not in before:
+                    say(warning)

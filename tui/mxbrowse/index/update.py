@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 
 from mxbrowse.base.errors import ArchiveError, reason
-from mxbrowse.fills import store as fills
-from mxbrowse.index import bodies, database, plan, refilling, tables
+from mxbrowse.index import bodies, database, plan, tables
 from mxbrowse.index.cache import Entry
+from mxbrowse.index.inputs import Inputs
 from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
-from mxbrowse.sources.survey import signature, survey
+from mxbrowse.sources.survey import survey
 
 # Each commit builds again the threads that straddle it, so commits are seldom. They are frequent at the start, to
 # show rows, and at the end, so that the writer has no backlog when the workers finish.
@@ -48,10 +48,10 @@ def _cause(error: OSError | sqlite3.Error) -> str:
 class _Run:
     def __init__(self, entry: Entry, paths: Sequence[str], report: Report, bodies: bool) -> None:
         self._entry, self._paths, self._report, self._bodies = entry, paths, report, bodies
-        self._found, self._fills = survey(paths, str(entry.folder.parent)), fills.stamp()
+        self._inputs = Inputs.of(survey(paths, str(entry.folder.parent)))
 
     def mend_or_rebuild(self) -> None:
-        if self._entry.is_fresh(signature(self._found) + self._fills, bodies=self._bodies):
+        if self._entry.is_fresh(self._inputs.signature, bodies=self._bodies):
             return
         build = self._entry.reopen()
         try:
@@ -68,8 +68,8 @@ class _Run:
             db.execute("PRAGMA cache_size = -65536")
             db.execute("PRAGMA secure_delete = OFF")
             db.execute("PRAGMA wal_autocheckpoint = 4096")
-            refilling.expire_digests(db, self._fills)
-            changes = plan.Plan(db, build, self._found)
+            self._inputs.expire_digests(db)
+            changes = plan.Plan(db, build, self._inputs.files)
             if not changes.keeps_most():
                 return False
             if changes or not db.execute("SELECT complete FROM meta").fetchone()[0]:
@@ -80,14 +80,14 @@ class _Run:
             db.execute("PRAGMA busy_timeout = 1000")
             blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         if not blocked:
-            self._entry.seal(build, signature(self._found) + self._fills, bodies=self._bodies)
+            self._entry.seal(build, self._inputs.signature, bodies=self._bodies)
         return True
 
     def _thread(self, db: sqlite3.Connection, changes: plan.Plan, build: Path) -> None:
         writer = Writer(db, build)
         db.execute("BEGIN")
         refusals = changes.apply(writer)
-        if self._found and not db.execute("SELECT 1 FROM sources").fetchone():
+        if self._inputs.files and not db.execute("SELECT 1 FROM sources").fetchone():
             raise ArchiveError(next(iter(refusals), f"{self._paths[0]}: no mail in this folder"))
         jobs = plan.jobs(db, build)
         total, done = sum(span.end - span.start for job in jobs for span in job), 0
