@@ -80,18 +80,29 @@ def _link(histories: Mapping[Clone, History], index: Index) -> Outcome:
     merged = _merged(postings, families, matches)
     # "Queued" is no more than a promise, and a clone that holds other patches of the list shows whether it was kept.
     queued = {id for id, posting in postings.items() if posting.queued and matches} - versions.announced(index)
+    states, superseded = _corrections(index, commits, merged, queued)
+    landings = {id: [times[commit.sha] for commit in commits[id] if commit.role == "landed"] for id in commits}
+    merged_at = {id: max(landed) for id, landed in landings.items() if landed}
+    return Outcome(dict(commits), states, superseded, merged_at, warnings)
+
+
+def _corrections(
+    index: Index, commits: Mapping[int, Sequence[Commit]], merged: set[int], queued: set[int]
+) -> tuple[dict[int, State], dict[int, bool]]:
+    """The states, and whether postings are superseded, where the clones show the index to be wrong."""
     states: dict[int, State] = {}
     superseded = {}
     for id, row in listing.summaries(index, {*commits, *merged, *queued}).items():
         new = state(row.kind, row.state, landed=any(commit.role == "landed" for commit in commits.get(id, ())))
-        new = "merged" if id in merged else "open" if id in queued and new == "merged" else new
+        if id in merged:
+            new = "merged"
+        elif id in queued and new == "merged":
+            new = "open"
         if new != row.state:
             states[id] = new
         if row.superseded and id in merged:
             superseded[id] = False
-    landings = {id: [times[commit.sha] for commit in commits[id] if commit.role == "landed"] for id in commits}
-    merged_at = {id: max(landed) for id, landed in landings.items() if landed}
-    return Outcome(dict(commits), states, superseded, merged_at, warnings)
+    return states, superseded
 
 
 def _claimed(clone: Clone, logged: Sequence[Logged], index: Index) -> Iterator[tuple[int, Commit]]:

@@ -63,6 +63,7 @@ class Matcher:
         self._families, self._replaced = families, replaced
         self._sent = [Sent(id, p.target, patch) for id, p in postings.items() for patch in p.patches]
         self._sent.sort(key=lambda sent: (sent.time, sent.patch.message_id or "", sent.patch.part or ()))
+        # Positions in `_sent`: by id, by hash, and by author with a title, with a date or with None for all of theirs.
         self._named: dict[object, list[int]] = defaultdict(list)
         for at, (_, _, patch) in enumerate(self._sent):
             by_author = [(name, known) for name in patch.people for known in (patch.title, patch.authored, None)]
@@ -72,7 +73,7 @@ class Matcher:
         self._known = {known for _, _, patch in self._sent for known in (patch.title, patch.authored)}
 
     def match(self, history: Sequence[Logged], hashed: Callable[[Iterable[str]], Mapping[str, Hashed]]) -> list[Match]:
-        """Each patch gets one commit and each commit one patch, the best-founded pair first."""
+        """Each patch gets at most one commit, the best-founded pair first."""
         if not self._sent:
             return []
         found, changes = list(self._pulled(history)), hashed(self._within_reach(history))
@@ -131,7 +132,7 @@ class Matcher:
         return named[max(0, at - _MOST_COMPARED) : at + 1]
 
     def _assigned(self, pairs: Iterable[tuple[_Pair, int, Logged]]) -> Iterator[Match]:
-        """A patch that is copied into a pull or a backport shares its commit with the original."""
+        """A commit goes to one patch. One that is copied into a pull or a backport shares it with the original."""
         taken: set[object] = set()
         landed: set[tuple[int, str]] = set()  # each family with its commits
         for pair, at, commit in pairs:
