@@ -9,8 +9,10 @@ from remote.lists import KINDS, PonyMail
 
 
 @pytest.fixture(autouse=True)
-def loopback_only(monkeypatch, github):
-    """No proxy, no token, and an API of the test's own. Retries come at once."""
+def loopback_only(monkeypatch, github, home):
+    """No proxy, no token, no certificates to load, and an API of the test's own. Retries come at once."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(home))
     for name in [name for name in os.environ if name.lower().endswith("_proxy")] + ["GH_TOKEN", "GITHUB_TOKEN"]:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GITHUB_API_URL", github.root)

@@ -101,11 +101,11 @@ def test_one_broken_month_costs_no_other_and_the_next_run_goes_on(pony):
     assert len(pony.asked("mbox.lua")) == 1
 
 
-def test_a_silent_server_times_out(file, gate, monkeypatch):
+def test_a_silent_server_is_waited_for_twice_and_no_more(site, gate, monkeypatch):
     monkeypatch.setattr(client, "READ_SECONDS", 0.05)
-    file.fail("", held(gate))
-    assert "timed out" in refusal(file.url)
-    assert stored() == {}
+    site.fail("", held(gate))
+    assert "timed out" in refusal(site.url)
+    assert (len(site.asked()) <= 2, stored()) == (True, {})
 
 
 def test_a_reply_that_only_trickles_is_given_up(file, monkeypatch):

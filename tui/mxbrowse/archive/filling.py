@@ -38,7 +38,7 @@ class Outcome:
     @property
     def notice(self) -> str:
         remarks = {
-            "gone from GitHub": self.gone,
+            "gone from GitHub or unmatched": self.gone,
             "in a pull request that GitHub does not show": self.missing,
             "with no link to GitHub": self.elsewhere,
         }

@@ -61,15 +61,17 @@ def _run(args: Namespace) -> None:
         raise QueryError(problems[0])
     if not (paths := paths or beginning.choose(settings, browsing=browsing and sys.stdin.isatty())):
         return
-    with Archive(
-        paths,
-        cache=not args.no_cache,
-        git=args.git,
-        saved=settings.searches,
-        bots=settings.bot_names,
-        since=args.since,
-        offline=args.offline,
-    ) as archive:
+    with fetching.opening(paths):
+        archive = Archive(
+            paths,
+            cache=not args.no_cache,
+            git=args.git,
+            saved=settings.searches,
+            bots=settings.bot_names,
+            since=args.since,
+            offline=args.offline,
+        )
+    with archive:
         if not (args.no_cache or args.demo or "-" in paths):
             archive.remember_opening()
         if browsing:

@@ -2,6 +2,8 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from mxbrowse.archive import Archive, Progress
 from mxbrowse.cli import printing
@@ -36,6 +38,19 @@ class _Teller:
         if self._line:
             print(_ERASE, end="", file=sys.stderr, flush=True)
         self.notices()
+
+
+@contextmanager
+def opening(paths: Sequence[str]) -> Iterator[None]:
+    """A URL's first opening waits for its server, before there is any app or any progress to show."""
+    shown = printing.shows_progress() and any("://" in path for path in paths)
+    if shown:
+        print("connecting…", end="", file=sys.stderr, flush=True)
+    try:
+        yield
+    finally:
+        if shown:
+            print(_ERASE, end="", file=sys.stderr, flush=True)
 
 
 def run(archive: Archive, args: Namespace) -> None:

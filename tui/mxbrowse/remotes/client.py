@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from mxbrowse.base import locks
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.text import one_line
-from mxbrowse.remotes.errors import BrokenError, RemoteError, ReplyError
+from mxbrowse.remotes.errors import BrokenError, LateError, RemoteError, ReplyError
 from mxbrowse.remotes.links import Address, address
 from mxbrowse.remotes.replies import Reply
 
@@ -32,10 +32,6 @@ _MOST_REDIRECTS = 5
 
 class _BusyError(BrokenError):
     """The server is limiting us."""
-
-
-class _SilenceError(RemoteError):
-    """No answer came in time."""
 
 
 class Client:
@@ -72,9 +68,9 @@ class Client:
             locks.pause(wait, self._stop)
             try:
                 return self._following(address(url), take, "POST" if post else "GET", headers or {})
-            except _SilenceError as error:
-                if len(pauses) < len(PAUSES):  # each try has taken long already
-                    raise BrokenError(str(error)) from None
+            except LateError:
+                if len(pauses) < len(PAUSES):  # each try takes long, so there is only one more
+                    raise
             except BrokenError as error:
                 if not pauses:
                     raise (RemoteError(str(error)) if isinstance(error, _BusyError) else error) from None
@@ -130,7 +126,7 @@ class Client:
         except httpx.ConnectTimeout:
             raise RemoteError(f"{at.host}: cannot connect: it timed out") from None
         except httpx.TimeoutException:
-            raise _SilenceError(f"{at.host}: timed out after {READ_SECONDS:.0f} seconds") from None
+            raise LateError(f"{at.host}: timed out after {READ_SECONDS:.0f} seconds") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
             through = " through the proxy" if isinstance(error, httpx.ProxyError) else ""
             raise RemoteError(f"{at.host}: cannot connect{through}: {_cause(error)}") from None

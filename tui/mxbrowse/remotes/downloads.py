@@ -1,7 +1,9 @@
 """Mail on its way from a reply into a mirror. It waits in a file with no name, which no kill can leave behind."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from hashlib import blake2b
 from itertools import chain, pairwise
@@ -60,12 +62,26 @@ def _parser() -> mime.Parser:
     return mime.Parser(())
 
 
-def entries(file: BinaryIO) -> list[Entry]:
-    size = file.seek(0, 2)
-    file.seek(0)
-    git_dates = mbox.GIT_DATE in file.readline(400)
-    starts = sorted({0, size, *mbox.starts(file, 0, size, git_dates=git_dates)})
-    return [Entry(file, start, end) for start, end in pairwise(starts)]
+class Entries(Collection[Entry]):
+    """The messages of an mbox. Only their offsets are held, so that a large download takes little memory."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        git_dates = mbox.GIT_DATE in file.readline(400)
+        self._file = file
+        self._cuts = array("q", [0] if size else [])
+        self._cuts.extend(filter(None, mbox.starts(file, 0, size, git_dates=git_dates)))
+        self._cuts.append(size)
+
+    def __len__(self) -> int:
+        return len(self._cuts) - 1
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (Entry(self._file, start, end) for start, end in pairwise(self._cuts))
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in iter(self)
 
 
 def begins(reply: Reply) -> bool:

@@ -4,7 +4,11 @@ from mxbrowse.base.errors import ArchiveError
 
 
 class RemoteError(ArchiveError):
-    """Unless it is one of the kinds below, nothing more should be asked of the server for now."""
+    """Unless it is a `ReplyError`, nothing more should be asked of the server for now."""
+
+
+class LateError(RemoteError):
+    """No answer came in time."""
 
 
 class ReplyError(RemoteError):
@@ -12,7 +16,7 @@ class ReplyError(RemoteError):
 
 
 class BrokenError(ReplyError):
-    """The reply was cut, late or a server's error, so it may be worth asking again."""
+    """The reply was cut or was a server's error, so it may be worth asking again."""
 
 
 class RefusedError(ReplyError):

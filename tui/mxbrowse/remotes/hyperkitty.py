@@ -3,7 +3,7 @@
 import re
 from base64 import b32encode
 from collections import defaultdict
-from datetime import UTC, date, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta
 from functools import partial
 from hashlib import sha1
 from itertools import takewhile
@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from mxbrowse.remotes import downloads, months, walking
 from mxbrowse.remotes.client import Client
-from mxbrowse.remotes.errors import BrokenError, RefusedError, RemoteError, ReplyError, UnexpectedError
+from mxbrowse.remotes.errors import BrokenError, LateError, RefusedError, RemoteError, ReplyError, UnexpectedError
 from mxbrowse.remotes.links import Address, Link, address
 from mxbrowse.remotes.protocol import Server, Visit
 from mxbrowse.remotes.replies import Reply
@@ -156,8 +156,9 @@ def _catch_up(visit: Visit, before: str, now: str) -> bool:
     arrivals = list(takewhile(lambda email: email.message_id_hash != newest, listed))
     days: dict[int, list[date]] = defaultdict(list)
     for email in arrivals:
-        day = min(email.date.astimezone(UTC).date(), date.max - _DAY)
-        days[months.of(day)].append(day)
+        if MINYEAR < email.date.year < MAXYEAR:
+            day = email.date.astimezone(UTC).date()
+            days[months.of(day)].append(day)
     for done, month in enumerate(sorted(days, reverse=True)):
         visit.step(months.name(month), done, len(days))
         _fetch(visit, min(days[month]), max(days[month]) + _DAY)
@@ -183,7 +184,7 @@ def _fetch_months(visit: Visit, start: int, end: int | None) -> bool:
     first, last = months.start(start), None if end is None else months.start(end)
     try:
         return _fetch(visit, first, last)
-    except BrokenError:  # a large export times out, so it is asked for a week at a time
+    except (BrokenError, LateError):  # a large export times out, so it is asked for a week at a time
         days = [first + timedelta(day) for day in range(0, 28, 7)]
         found = [_fetch(visit, day, after) for day, after in zip(days, [*days[1:], last], strict=True)]
         return any(found)

@@ -5,7 +5,7 @@ mirrors/NAME/mail/*.mbox
 """
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from mxbrowse.base import folders, stored
 from mxbrowse.base.errors import ArchiveError
-from mxbrowse.remotes.downloads import Entry, entries
+from mxbrowse.remotes.downloads import Entries, Entry
 from mxbrowse.remotes.links import Link
 
 VERSION = 1
@@ -82,20 +82,20 @@ class Mirror:
         if not any(self.mail.glob("*")) and not (read_state(self.folder) or self.state).checked:
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def add(self, name: str, arrived: Sequence[Entry]) -> int:
+    def add(self, name: str, arrived: Collection[Entry]) -> int:
         """Put at the end of a file the messages that it lacks, and return their number. `name` is never a server's."""
         path = self.mail / f"{name}.mbox"
         with ExitStack() as stack:
             old = stack.enter_context(open(path, "rb")) if arrived and path.exists() else None
             if old:
-                known = {entry.digest() for entry in entries(old)}
+                known = {entry.digest() for entry in Entries(old)}
                 arrived = [entry for entry in arrived if entry.digest() not in known]
             if arrived:
                 stored.replace(path, self.folder, lambda out: _write(old, arrived, out))
         return len(arrived)
 
 
-def _write(old: BinaryIO | None, new: Sequence[Entry], out: BinaryIO) -> None:
+def _write(old: BinaryIO | None, new: Collection[Entry], out: BinaryIO) -> None:
     if old:
         old.seek(0)
         shutil.copyfileobj(old, out)

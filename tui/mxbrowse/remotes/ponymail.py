@@ -144,7 +144,8 @@ def _month(visit: Visit, name: str, stated: int) -> None:
 
 def _download(visit: Visit, month: str, expected: int) -> int:
     """Returns how many whole messages came."""
-    with visit.download(_about(visit.link, "mbox", month)) as arrived:
+    with visit.download(_about(visit.link, "mbox", month)) as entries:
+        arrived = list(entries)
         ending = b"\n" if len(arrived) >= expected else (b"\n\n", b"\n\r\n")
         if arrived and not arrived[-1].read().endswith(ending):
             arrived.pop()
@@ -196,7 +197,7 @@ def _sources(visit: Visit, mids: list[str], done: int, total: int) -> None:
 
 
 def _keep_sources(visit: Visit, file: BinaryIO, mids: list[str]) -> None:
-    visit.keep_thread(downloads.entries(file))
+    visit.keep_thread(downloads.Entries(file))
     visit.seen.update({f"mid {mid}": "" for mid in mids})
     visit.mirror.save()
 

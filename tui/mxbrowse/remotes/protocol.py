@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
@@ -112,10 +112,10 @@ class Visit:
         return tempfile.TemporaryFile(dir=self.mirror.folder)
 
     @contextmanager
-    def download(self, url: str, *, post: bool = False) -> Iterator[list[Entry]]:
+    def download(self, url: str, *, post: bool = False) -> Iterator[downloads.Entries]:
         with self.scratch() as file:
             self.client.request(url, lambda reply: downloads.receive(reply, file), post=post)
-            yield downloads.entries(file)
+            yield downloads.Entries(file)
 
     def mirror_file(self, url: str, name: str) -> None:
         """Keep the mail of a static file, unless the server says that it has not changed."""
@@ -130,7 +130,7 @@ class Visit:
                 return reply.headers
 
             headers = self.client.request(url, take, headers=asking)
-            self.keep(name, downloads.entries(file))
+            self.keep(name, downloads.Entries(file))
         for header in _VALIDATORS:
             if (value := headers.get(header, "")) and value.isascii() and len(value) < 200:
                 self.seen[f"{header} {name}"] = value
@@ -139,7 +139,7 @@ class Visit:
     def has_validators(self, name: str) -> bool:
         return any(f"{header} {name}" in self.seen for header in _VALIDATORS)
 
-    def keep(self, name: str, arrived: Sequence[Entry]) -> int:
+    def keep(self, name: str, arrived: Collection[Entry]) -> int:
         """Returns how many of the messages are new."""
         if self._stored > VISIT_BYTES:
             raise RemoteError(f"{self.link.title}: stopped at {VISIT_BYTES >> 30} GiB, the limit for one run")
@@ -148,7 +148,7 @@ class Visit:
             self.mirror.save()  # no mail without the state that says whose it is
         return self.mirror.add(name, arrived)
 
-    def keep_by_month(self, arrived: Sequence[Entry]) -> int:
+    def keep_by_month(self, arrived: Collection[Entry]) -> int:
         """For a server whose downloads overlap: a message's date names its file, whichever way it came."""
         files: dict[str, list[Entry]] = defaultdict(list)
         for entry in arrived:
@@ -156,9 +156,9 @@ class Visit:
             files[months.name(months.of(date)) if date else "undated"].append(entry)
         return sum(self.keep(name, files[name]) for name in sorted(files, reverse=True))
 
-    def keep_thread(self, arrived: Sequence[Entry]) -> None:
+    def keep_thread(self, arrived: Collection[Entry]) -> None:
         if arrived and not self.mirror.files():
-            self.state.title = arrived[0].envelope().subject or self.state.title
+            self.state.title = next(iter(arrived)).envelope().subject or self.state.title
         self.keep("thread", arrived)
 
     def remember(self, key: str, value: str) -> None:

@@ -126,7 +126,7 @@ def _fetch_unfound(visit: Visit, latest: dict[str, str], found: set[str]) -> Non
             for id in reversed(unfound):
                 with suppress(RefusedError), visit.download(_message_url(visit, id, "raw")) as arrived:
                     file.writelines(entry.stored() for entry in arrived)
-            visit.keep_by_month(downloads.entries(file))
+            visit.keep_by_month(downloads.Entries(file))
         if not unfound or any(short_hash(id) in known for id in latest):
             return
         found.update(unfound)
@@ -169,7 +169,7 @@ def _fetch(visit: Visit, query: dict[str, str], ids: set[str] | None = None) -> 
     """Whether there was any mail. Its ids are added to `ids`."""
     try:
         with visit.download(_url(visit, query), post=True) as arrived:
-            visit.keep_by_month(arrived[::-1])  # the latest to arrive comes first
+            visit.keep_by_month(list(arrived)[::-1])  # the latest to arrive comes first
             if ids is not None:
                 ids.update(entry.envelope().id for entry in arrived)
             return bool(arrived)
