@@ -136,7 +136,7 @@ def test_damaged_ids_are_matched_among_the_pull_request_s_comments(github, fille
     assert events[0].url == f"{URL}/pull/52#issuecomment-400001234"
 
 
-@pytest.mark.parametrize(("number", "other"), [(10000, 1), (10000, None), (1111, None)])
+@pytest.mark.parametrize(("number", "other"), [(10000, 1), (10000, None), (1111, None), (11110, None)])
 def test_a_damaged_number_is_mended_and_another_pull_request_is_not_mistaken_for_it(github, filled, number, other):
     if other:
         github.open(other, title="Add a licence", mailed=False, user={"login": "founder"})

@@ -81,7 +81,7 @@ class Entries(Collection[Entry]):
         return (Entry(self._file, start, end) for start, end in pairwise(self._cuts))
 
     def __contains__(self, entry: object) -> bool:
-        return entry in iter(self)
+        return any(own == entry for own in self)
 
 
 def begins(reply: Reply) -> bool:

@@ -104,10 +104,11 @@ class GitHub:
         if found or matching.is_sure(cut.number):
             return found
         # The page may have damaged the number. A comment's own record tells the true one.
+        printed = "" if cut.number is None else str(cut.number)
         for event in [event for event in cut.events if event.id and event.snippet][:_MOST_PROBES]:
             one = self._one(cut, event)
             stated = re.search(r"/(?:pull|issues)/(\d{1,12})\b", (one and one.url) or "")
-            if stated and int(stated[1]) != cut.number and damage(stated[1]) == str(cut.number or ""):
+            if stated and int(stated[1]) != cut.number and damage(stated[1]) == printed:
                 return self._numbered(cut, int(stated[1]))
         return None
 
