@@ -4,8 +4,8 @@ import asyncio
 from contextlib import asynccontextmanager, closing
 
 from rich.cells import cell_len
-from textual.events import Key, MouseDown, MouseMove, MouseUp
-from textual.geometry import Region
+from textual.events import Key, MouseDown, MouseMove, MouseUp, Resize
+from textual.geometry import Region, Size
 from textual.keys import _character_to_key
 
 from mxbrowse.archive import Archive
@@ -85,6 +85,11 @@ class User:
     def where(self, text):
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         return cell_len(line[: line.index(text)]), y
+
+    def resize(self, columns, rows):
+        """At once, where the pilot would wait until the machine is idle."""
+        self.app._driver._size = columns, rows
+        self.app.post_message(Resize(Size(columns, rows), Size(columns, rows)))
 
     def point(self, kind, x, y):
         """A mouse event that takes the terminal's way into the app, where the pilot's would skip it."""

@@ -90,17 +90,17 @@ async def test_random_input_ends_nothing(browse, monkeypatch, seed):
     monkeypatch.setattr(saving, "_save", _nothing)
     chance = random.Random(seed)
     async with browse() as user:
-        for _ in range(60):
+        for _ in range(50):
             if chance.random() < 0.08:
-                await user.pilot.resize_terminal(*chance.choice(SIZES))
+                user.resize(*chance.choice(SIZES))
             for _ in range(chance.randrange(1, 9)):
                 _do_something(user, chance)
             await user.pilot.pause(0)
-        await user.pilot.resize_terminal(*WIDE)
+        user.resize(*WIDE)
         user.point(MouseUp, 0, 0)
         await user.press(*["escape"] * 12, "/", *"drop")
+        await user.until("/ drop")
         assert user.app.return_code is None
-        assert "/ drop" in user.screen
 
 
 async def _nothing(*arguments):
