@@ -163,7 +163,7 @@ def _hashed(text: str) -> int:
 
 def sketch(diff: str) -> list[int]:
     """A sample of the first changed lines, chosen so that two diffs choose alike."""
-    return merged([map(crc32, re.findall(_TELLING_CHANGE, diff[:_SKETCHED_CHARS].encode()))])
+    return sorted(set(map(crc32, re.findall(_TELLING_CHANGE, diff[:_SKETCHED_CHARS].encode()))))[:_SKETCH]
 
 
 def merged(sketches: Iterable[Iterable[int]]) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from mxbrowse.model import Commit, Record, Thread, diffs
 from mxbrowse.model.notes import Note
@@ -41,12 +42,14 @@ class Posting(Record, frozen=True):
     patches: list[Patch]
 
 
+@lru_cache(maxsize=1024)  # versions repeat their titles
 def plain_title(title: str) -> str:
     """Without what changes as a patch is applied: tags in brackets, a version, letter case and punctuation."""
     framed = _FRAMED.fullmatch(title.casefold())
     return " ".join(_WORDS.findall(framed[1] if framed else title))
 
 
+@lru_cache(maxsize=1024)
 def person(name: str | None, address: str | None) -> tuple[str, ...]:
     """Two are one person if they share any of these. The address of a relay is not that of those who use it."""
     own, relayed, _ = (name or "").partition(" via ")

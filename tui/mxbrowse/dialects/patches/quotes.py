@@ -10,19 +10,19 @@ from functools import cache, cached_property
 from itertools import compress, count, islice
 from typing import NamedTuple
 
-from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import trim
 from mxbrowse.model import Commit, Event, diffs
 
 # The lines that begin a file or a hunk, and those that git puts after a diff.
-_LANDMARK = pattern(
-    r"\n(?:(diff --git |index |--- |\+\+\+ |new file|deleted file).*|(@@ -)|--\s*?$|base-commit: )", re.M
-)
+_LANDMARK = r"(?:((?:diff --git |index |--- |\+\+\+ |new file|deleted file).*)|(@@ -)|--[^\S\n]*$|base-commit: )"
+_DIFF_MARKS = ("+", "-", " ", "\t", "\xa0")
+_TAIL_CHARS = 1500  # of a quote, which hold the lines that are compared
 _COMPARED_LINES = 8
 # A shorter line, such as a name or "Why?", does not tell which comment it is quoted from.
 _TELLING_LINE = 16
 _TELLING_QUOTE = 8
 _LONGEST_HUNK = 400
+_MOST_PIECES = 20
 _DEEPEST = 31
 # How many bytes of diffs are searched for one reply. After that its quotes have to name their files themselves.
 _MOST_SEARCHED = 50_000_000
@@ -40,6 +40,10 @@ class Spot(NamedTuple):
 def _bare_lines(text: str) -> list[bytes]:
     """Mailers change whitespace in quotes, so it is ignored."""
     return text.replace("\xa0", "").encode().translate(None, b" \t").split(b"\n")
+
+
+def _tail(quote: str) -> int:
+    return max(0, quote.rfind("\n", 0, max(0, len(quote.rstrip("> \n")) - _TAIL_CHARS)))
 
 
 def _last_bare(lines: list[str]) -> list[bytes]:
@@ -100,13 +104,9 @@ def _filled_at_least(depth: int) -> re.Pattern[str]:
 
 
 @cache
-def _exactly(depth: int) -> re.Pattern[str]:
-    return re.compile(rf"\n {{0,2}}>(?: ?>){{{depth - 1}}}(?! ?>) ?(.*)")
-
-
-@cache
-def _through_last(depth: int) -> re.Pattern[str]:
-    return re.compile(rf"(?s:.*){_exactly(depth).pattern}")
+def _quoted(depth: int, line: str = "(.*)", before: str = "") -> re.Pattern[str]:
+    """Finds the lines that are quoted exactly so often."""
+    return re.compile(rf"{before}\n {{0,2}}>(?: ?>){{{depth - 1}}}(?! ?>) ?+{line}", re.M)
 
 
 class Follower:
@@ -117,7 +117,7 @@ class Follower:
         self._files, self._earlier = files, earlier
         self._size, self._searched = sum([len(file.hunks) for file in files]), 0
         self._path: str | None = None
-        self._hunk = ""
+        self._hunk: list[tuple[str, int]] = []  # as it was quoted, each piece with its depth
         self._spot: Spot | None = None
 
     def read(self, quote: str) -> tuple[Spot | None, str]:
@@ -126,7 +126,7 @@ class Follower:
         if not self._earlier or (spot and not context and spot.line is not None):
             return spot, context
         said = context if spot and context else quote
-        lines = reversed(_last_bare(_exactly(1).findall(said)))
+        lines = reversed(_last_bare(_quoted(1).findall(said, _tail(said))))
         comment = next(filter(None, (self._earlier.by_line.get(x) for x in lines if len(x) >= _TELLING_LINE)), None)
         if comment is None:
             return spot, context
@@ -137,35 +137,38 @@ class Follower:
 
     def _in_diff(self, quote: str) -> tuple[Spot | None, str]:
         depth = at = 0
-        while depth < _DEEPEST and (deeper := _filled_at_least(depth + 1).search(quote, at)):
+        deepest = _DEEPEST if "> >" in quote or ">>" in quote else 1
+        while depth < deepest and (deeper := _filled_at_least(depth + 1).search(quote, at)):
             depth, at = depth + 1, deeper.start()
         if not depth:
             return self._spot, ""
         if self._spot and depth < self._spot.depth:
             return self._spot, quote
-        deepest = _exactly(depth).findall(quote)
-        in_diff = self._follow("\n" + "\n".join(deepest))
-        self._spot = None
-        if in_diff is not False:
-            self._spot = self._find(_last_bare(deepest), depth) or self._as_quoted(deepest, in_diff, depth)
-        last = _through_last(depth).match(quote, at) if self._spot else None
-        return self._spot, quote[last.end() :] if last else ""
+        in_diff, self._spot = self._follow(quote, depth), None
+        through = _quoted(depth, before="(?s:.*)").match(quote, at) if in_diff is not False else None
+        if not through:
+            return None, ""
+        quoted = quote[: through.end()]
+        last = _quoted(depth).findall(quoted, _tail(quoted))
+        if in_diff or any(line.startswith(_DIFF_MARKS) for line in last[-_COMPARED_LINES:]):
+            self._spot = self._find(_last_bare(last), depth) or self._as_quoted(quoted, last, in_diff, depth)
+        return self._spot, quote[through.end() :]
 
-    def _follow(self, text: str) -> bool | None:
+    def _follow(self, quote: str, depth: int) -> bool | None:
         """Track file and hunk. The result is whether the lines end in a diff, or None if they do not tell."""
         in_diff = True if self._path or self._hunk else None
         start = 0
-        for found in _LANDMARK.finditer(text):
-            self._hunk, start = "", found.end()
+        for found in _quoted(depth, _LANDMARK).finditer(quote):
+            self._hunk, start = [], found.end()
             if found[1]:
-                named = diffs.path_named_by(found[0][1:])
+                named = diffs.path_named_by(found[1])
                 self._path, in_diff = named or self._path, bool(named) or in_diff
             elif found[2]:
                 start, in_diff = found.start(), True
             else:
                 self._path, in_diff = None, False
         if in_diff:
-            self._hunk = _shortened(self._hunk + text[start:])
+            self._hunk.append((quote[start:], depth))
         return in_diff
 
     def _find(self, wanted: list[bytes], depth: int) -> Spot | None:
@@ -184,13 +187,14 @@ class Follower:
                 files = [file for file in files if b"\n%b\n" % wanted[-1] in file.bare]
         return None
 
-    def _as_quoted(self, lines: list[str], in_diff: bool | None, depth: int) -> Spot | None:
+    def _as_quoted(self, quote: str, last: list[str], in_diff: bool | None, depth: int) -> Spot | None:
         """The quote itself as the hunk, for when the patch is not in the archive."""
-        if not in_diff and not any(line.startswith(("+\t", "+  ", "-\t")) for line in lines[-_COMPARED_LINES:]):
+        if not in_diff and not any(line.startswith(("+\t", "+  ", "-\t")) for line in last[-_COMPARED_LINES:]):
             return None
+        pieces = self._hunk[-_MOST_PIECES:] if in_diff else [(quote, depth)]
+        lines = [line for text, times in pieces for line in _quoted(times).findall(text)][-_LONGEST_HUNK:]
         # People trim quotes without saying so, so no line number is counted from one.
-        hunk = trim(self._hunk if in_diff else "\n".join(lines[-_LONGEST_HUNK:]))
-        return Spot(self._path or self._file_holding(_last_bare(lines)), hunk, None, depth)
+        return Spot(self._path or self._file_holding(_last_bare(last)), trim("\n".join(lines)), None, depth)
 
     def _file_holding(self, wanted: list[bytes]) -> str | None:
         """A mailer that wraps what it quotes leaves only pieces of lines."""
