@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from revisions import Clone, code, commit, compared, new_file, outline, remark
 
 from mxbrowse.changes import pairing, patch
 from mxbrowse.changes.compare import SIGNS
 from mxbrowse.model import Commit
+from revisions import Clone, code, commit, compared, new_file, outline, remark
 
 A, B, C = commit("a"), commit("b"), commit("c")
 

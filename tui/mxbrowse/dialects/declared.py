@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from mxbrowse.base.patterns import pattern
 from mxbrowse.dialects import relays
@@ -36,6 +37,12 @@ def redacted(text: str) -> str:
             for token in _TOKENS:
                 text = re.sub(token.pattern, r"\1REDACTED", text) if token.sign == sign else text
     return text
+
+
+@lru_cache(maxsize=512)
+def redacted_header(value: str) -> str:
+    """A thread's mails repeat their subject and their recipients."""
+    return redacted(value)
 
 
 def locate(url: str) -> list[Pointer]:

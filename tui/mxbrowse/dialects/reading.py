@@ -11,7 +11,7 @@ from mxbrowse.dialects.registry import DIALECTS
 from mxbrowse.fills import completing
 from mxbrowse.model import Message, Origin, keys
 from mxbrowse.model.notes import Claim, Note, Reading
-from mxbrowse.sources.headers import Headers, first
+from mxbrowse.sources.headers import NONE, Headers
 
 _READERS = [(dialect.name, dialect.read) for dialect in DIALECTS]
 _SNIPPET_READERS = [(dialect.name, dialect.snippets.read) for dialect in DIALECTS if dialect.snippets]
@@ -47,8 +47,8 @@ def note(message: Message, origin: Origin) -> Note:
         mark=keys.mark(message.id, message.date if "date" in headers else None),
         subject=message.subject,
         address=address,
-        recipients=declared.redacted(_recipients(headers)),
-        list_id=first(headers, "list-id"),
+        recipients=declared.redacted_header(_recipients(headers)),
+        list_id=headers.get("list-id", NONE)[0],
         seen=message.seen,
         misread=misread,
         claims=claims,
@@ -69,8 +69,8 @@ def finish(notes: Sequence[Note]) -> Sequence[Note]:
 def _prepared(message: Message) -> Message:
     """A message without what a list appended to it, and without personal tokens."""
     text = declared.redacted(message.text if message.problem else without_list_trailer(message))
-    subject = declared.redacted(message.subject)
-    if text is message.text and subject is message.subject and not message.html:
+    subject = declared.redacted_header(message.subject)
+    if text is message.text and subject == message.subject and not message.html:
         return message
     return replace(message, text=text, subject=subject, html=message.html and declared.redacted(message.html))
 

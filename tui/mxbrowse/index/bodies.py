@@ -7,9 +7,9 @@ import shutil
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from zlib import crc32
 
 import msgspec
+from xxhash import xxh32_intdigest
 
 _FOLDER = "texts"
 _JOBS_PER_COMMIT = 16
@@ -19,7 +19,7 @@ def put_aside(db: sqlite3.Connection, build: Path, first: int, texts: bytes) -> 
     """`texts` is an encoded list, with a text for each message from `first` on."""
     (build / _FOLDER).mkdir(exist_ok=True)
     (build / _FOLDER / str(first)).write_bytes(texts)
-    db.execute("INSERT INTO texts VALUES (?, ?)", (first, crc32(texts)))
+    db.execute("INSERT INTO texts VALUES (?, ?)", (first, xxh32_intdigest(texts)))
 
 
 def index(db: sqlite3.Connection, build: Path, report: Callable[[int, int], None]) -> None:
@@ -38,6 +38,6 @@ def index(db: sqlite3.Connection, build: Path, report: Callable[[int, int], None
 
 
 def _read(path: Path, checksum: int) -> bytes:
-    if not path.is_file() or crc32(texts := path.read_bytes()) != checksum:
+    if not path.is_file() or xxh32_intdigest(texts := path.read_bytes()) != checksum:
         raise sqlite3.DatabaseError("texts that wait for the index are damaged")
     return texts

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
-from zlib import crc32
+
+from xxhash import xxh3_64_intdigest
 
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ChangedError, reason
@@ -34,7 +35,7 @@ def extents(
             with open(source.file, "rb") as file:
                 wanted = [(origin.start, origin.size) for origin in group]
                 for origin, extent, (_, _, data) in zip(group, wanted, store.contents(file, wanted), strict=True):
-                    if crc32(data) != origin.checksum:
+                    if xxh3_64_intdigest(data) != origin.checksum:
                         raise ChangedError(f"{source.name}: changed since it was read")
                     if whole and len(data) < origin.size:
                         ((_, _, data),) = store.contents(file, [extent], whole=True)

@@ -6,6 +6,7 @@ from typing import BinaryIO
 from zlib import crc32
 
 from msgspec.structs import replace
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ArchiveError, reason
@@ -48,15 +49,15 @@ class Scanned(Record, frozen=True):
 
 def checksum(file: BinaryIO, start: int, end: int) -> int:
     file.seek(start)
-    value = 0
+    value = xxh3_64()
     for offset in range(start, end, _CHUNK):
-        value = crc32(file.read(min(_CHUNK, end - offset)), value)
-    return value
+        value.update(file.read(min(_CHUNK, end - offset)))
+    return value.intdigest() >> 1  # SQLite's integers are signed
 
 
 def hashed_names(note: Note) -> list[int]:
     """A collision only makes the writer look at a few more notes, so a short hash will do."""
-    return [crc32(name.encode()) for name in names(note)]
+    return list(map(crc32, map(str.encode, names(note))))
 
 
 def scan(job: list[Span]) -> Scanned:
@@ -95,7 +96,7 @@ def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origi
             with open(span.source.file, "rb", buffering=MIB // 4) as file:
                 checksums.append(checksum(file, span.start, span.end))
                 for start, size, data in store.contents(file, store.extents(file, span.start, span.end)):
-                    yield at, Origin(span.id, start, size, crc32(data)), store, data
+                    yield at, Origin(span.id, start, size, xxh3_64_intdigest(data)), store, data
         except OSError as error:
             raise ArchiveError(f"{span.source.name}: {reason(error)}") from None
 

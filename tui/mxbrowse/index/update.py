@@ -17,10 +17,9 @@ from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
 from mxbrowse.sources.survey import survey
 
-# Each commit builds again the threads that straddle it, so commits are seldom. They are frequent at the start, to
-# show rows, and at the end, so that the writer has no backlog when the workers finish.
+# Each commit builds again the threads that straddle it, so commits are frequent only at the start, to show rows.
 _EAGER_JOBS = 2
-_LONGEST_WAIT = 1.2
+_LONGEST_WAIT = 3.0
 
 Report = Callable[[int, int], None]
 
@@ -104,7 +103,7 @@ class _Run:
                 )
                 done += sum(span.end - span.start for span in job)
                 self._report(done, total)
-                wait = min(_LONGEST_WAIT, (shown - began) * min(1, total / done - 1) / 2)
+                wait = min(_LONGEST_WAIT, shown - began)
                 due = at <= _EAGER_JOBS or writer.is_full or time.monotonic() - shown > wait
                 if due and at < len(jobs):
                     writer.settle(workers)

@@ -21,6 +21,7 @@ from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
+_ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
 _BATCH = 500  # messages
 # The whole notes of the latest mail wait in memory until their threads are built, so that it is parsed only once.
 _HELD_BYTES = 128 * MIB
@@ -31,6 +32,7 @@ class Writer:
         self._db, self._build = db, build
         self._held: OrderedDict[int, bytes] = OrderedDict()  # by message
         self._held_bytes = self._unsettled_bytes = 0
+        self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
 
@@ -51,10 +53,10 @@ class Writer:
         if rows:
             bodies.put_aside(db, self._build, first, scanned.texts)
         for table, loose in (("ties", False), ("loose_ties", True)):
-            ties = [(name, id) for id, row in numbered if (row.home is None) == loose for name in row.names]
-            db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", ties)
-            self._names.update(map(itemgetter(0), ties))
-        self._assign({id: row.home for id, row in numbered if row.home})
+            self._new_ties[table] += [
+                name << _ID_BITS | id for id, row in numbered if (row.home is None) == loose for name in row.names
+            ]
+        self._assign({id: row.home for id, row in numbered if row.home}, new=True)
 
     def remove(self, source: int, start: int) -> None:
         """Forget a source's messages from an offset on."""
@@ -75,6 +77,7 @@ class Writer:
         return self._unsettled_bytes > _HELD_BYTES // 2
 
     def settle(self, workers: Workers) -> None:
+        self._write_ties()
         self._place_unsettled()
         touched = each(sorted(self._touched))
         self._touched.clear()
@@ -84,6 +87,15 @@ class Writer:
         while self._held_bytes > _HELD_BYTES // 2:
             self._held_bytes -= len(self._held.popitem(last=False)[1])
         self._unsettled_bytes = 0
+
+    def _write_ties(self) -> None:
+        """Hashes are scattered, so they go in together and in order, each with its message in one number."""
+        for table, ties in self._new_ties.items():
+            ties.sort()
+            pairs = f"SELECT value >> {_ID_BITS}, value & {(1 << _ID_BITS) - 1} FROM json_each(?)"
+            self._db.execute(f"INSERT OR IGNORE INTO {table} {pairs}", (each(ties),))
+            self._names.update([tie >> _ID_BITS for tie in ties])
+            ties.clear()
 
     def _batches(self, touched: str) -> Iterator[tuple[list[Pending], dict[int, Source]]]:
         """The threads to build, some at a time, with the sources that their older mail has to be read from."""
@@ -136,12 +148,17 @@ class Writer:
         sql = f"SELECT id, note FROM messages WHERE id IN (SELECT message FROM {table} WHERE name IN {EACH})"
         return {id: decode_note(note) for id, note in self._db.execute(sql, (each(names),)) if id not in known}
 
-    def _assign(self, homes: dict[int, str]) -> None:
+    def _assign(self, homes: dict[int, str], *, new: bool = False) -> None:
         db = self._db
         names = each(dict.fromkeys(homes.values()))
         db.execute("INSERT OR IGNORE INTO homes (home) SELECT value FROM json_each(?)", (names,))
         threads = dict(db.execute(f"SELECT home, id FROM homes WHERE home IN {EACH}", (names,)))
-        before = dict(db.execute(f"SELECT message, thread FROM members WHERE message IN {EACH}", (each(homes),)))
-        moves = [(id, threads[home]) for id, home in homes.items() if before.get(id) != threads[home]]
-        db.executemany("REPLACE INTO members VALUES (?, ?)", moves)
-        self._touched.update(map(itemgetter(1), moves), [before[id] for id, _ in moves if id in before])
+        moves = dict(zip(homes, map(threads.__getitem__, homes.values()), strict=True))
+        sql = f"SELECT message, thread FROM members WHERE message IN {EACH}"
+        for id, before in () if new else db.execute(sql, (each(homes),)).fetchall():
+            if moves[id] == before:
+                del moves[id]
+            else:
+                self._touched.add(before)
+        db.executemany("REPLACE INTO members VALUES (?, ?)", moves.items())
+        self._touched.update(moves.values())

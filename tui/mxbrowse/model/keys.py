@@ -1,8 +1,9 @@
 """The names of threads, messages and comments."""
 
 from datetime import datetime
-from hashlib import blake2b
 from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
 
 
 class Place(NamedTuple):
@@ -37,8 +38,8 @@ def mark(name: str, date: datetime | None = None) -> int:
 
     The date tells apart two mails that were sent under one id.
     """
-    text = f"{name} {date.timestamp():.0f}" if date else name
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+    seed = int(date.timestamp()) if date else 0
+    return xxh3_64_intdigest(name.encode(), seed) >> 1  # SQLite's integers are signed
 
 
 def serial(id: str | None) -> int:

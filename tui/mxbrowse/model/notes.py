@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 from enum import IntEnum
-from zlib import crc32
 
 from msgspec.structs import replace
+from xxhash import xxh32_hexdigest
 
 from mxbrowse.model import Commit, Event, Origin, Record, Revision, Role, State, ThreadKind
 from mxbrowse.model.keys import Place
@@ -155,4 +155,4 @@ def slim(note: Note) -> Note:
 def _slim_hunk(hunk: str | None) -> str | None:
     if hunk is None or len(hunk) <= HUNK_HEAD + HUNK_TAIL:
         return hunk
-    return f"{hunk[:HUNK_HEAD]}{crc32(hunk.encode()):x}{hunk[-HUNK_TAIL:]}"
+    return f"{hunk[:HUNK_HEAD]}{xxh32_hexdigest(hunk.encode())}{hunk[-HUNK_TAIL:]}"

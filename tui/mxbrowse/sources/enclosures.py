@@ -37,7 +37,7 @@ def digested(root: Part, headers: Headers) -> list[bytes]:
 
 def may_be_digest(subject: str, raw: bytes) -> bool:
     """A cheap test of a mail that has no parts. A digest's subject may be in any language."""
-    return "igest" in subject or ", Vol " in subject or b"*****" in raw[-200:]
+    return "igest" in subject or ", Vol " in subject or raw.find(b"*****", -200) >= 0
 
 
 def _relabelled(piece: bytes, charset: str | None) -> bytes:

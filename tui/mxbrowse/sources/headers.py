@@ -13,6 +13,8 @@ from mxbrowse.base.text import one_line
 from mxbrowse.sources import mbox
 
 Headers = dict[str, list[str]]
+# `headers.get(name, NONE)[0]` is `first` without the call, for what is asked of every message.
+NONE = ("",)
 
 _CTIME = re.compile(mbox.CTIME)
 _ID = re.compile(r"<([^<>]{1,998})>")
@@ -37,16 +39,11 @@ def first(headers: Headers, name: str) -> str:
 
 def date(headers: Headers, separator: bytes, raw: bytes) -> datetime | None:
     """When a message was sent: by its Date, else its mbox separator, else its last hop."""
-    return _stated_date(first(headers, "date")) or separator_date(separator) or _last_hop(raw)
-
-
-def _stated_date(text: str) -> datetime | None:
-    """Nearly every Date has the standard shape, in which only the day needs the slow library, and days repeat."""
-    usual = _USUAL_DATE.match(text)
-    day = usual and _iso_day(usual[1])
-    if not usual or not day:
-        return _parse_date(text)
-    return datetime.fromisoformat(day + usual[2] + usual[3]).astimezone(UTC)
+    text = headers.get("date", NONE)[0]
+    # Nearly every Date has the standard shape, in which only the day needs the slow library, and days repeat.
+    if (usual := _USUAL_DATE.match(text)) and (day := _iso_day(usual[1])):
+        return datetime.fromisoformat(day + usual[2] + usual[3]).astimezone(UTC)
+    return _parse_date(text) or separator_date(separator) or _last_hop(raw)
 
 
 @lru_cache(maxsize=1024)
@@ -111,9 +108,14 @@ def ids(value: str) -> list[str]:
     return [id for id in (item.replace(" ", "").replace("\t", "") for item in found) if id]
 
 
+def own_id(value: str) -> str:
+    usual = _ONE_ID.fullmatch(value)
+    return usual[1] if usual else (ids(value) or [value.strip("<> \t")])[0]
+
+
 def parents(headers: Headers, own_id: str) -> tuple[str, ...]:
     """The ids that a message replies to, nearest first. Of a long chain, the nearest and the root are kept."""
-    replied_to = first(headers, "in-reply-to")
+    replied_to = headers.get("in-reply-to", NONE)[0]
     if "references" not in headers:
         chain = _replied_to(replied_to, headers, []) if replied_to else []
         return () if chain == [own_id] else tuple(chain)
@@ -136,7 +138,7 @@ def _replied_to(value: str, headers: Headers, references: list[str]) -> list[str
 
 
 def _is_recipient(id: str, headers: Headers) -> bool:
-    recipients = f"{first(headers, 'to')},{first(headers, 'cc')}"
+    recipients = f"{headers.get('to', NONE)[0]},{headers.get('cc', NONE)[0]}"
     return id in recipients and id in _ADDRESS.findall(recipients)
 
 

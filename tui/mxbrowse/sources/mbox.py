@@ -108,7 +108,7 @@ def wrap(separator: bytes, raw: bytes) -> bytes:
 
 
 def unescape(raw: bytes) -> bytes:
-    return _ESCAPED.sub(b"", raw)
+    return _ESCAPED.sub(b"", raw) if raw.rfind(b">From ") >= 0 else raw  # the quickest way to look
 
 
 def escape(raw: bytes) -> bytes:

@@ -41,7 +41,7 @@ class Parser:
             transport = self._transport.match(raw)
             root = parts.tree(raw[transport.end() :] if transport else raw)
             headers = parts.headers(root)
-            may_enclose = root.children or enclosures.may_be_digest(fields.first(headers, "subject"), raw)
+            may_enclose = root.children or enclosures.may_be_digest(headers.get("subject", fields.NONE)[0], raw)
             if may_enclose and (enclosed := enclosures.digested(root, headers)):
                 return self._digest(enclosed, _with_envelope(headers, raw, separator, ""), separator, depth)
             message = _message(root, headers, raw, separator)
@@ -110,7 +110,7 @@ def _texts(leaves: list[tuple[Part, Role]]) -> Iterator[str]:
 
 
 def _text(part: Part, headers: fields.Headers) -> str:
-    content_type = fields.first(headers, "content-type")
+    content_type = headers.get("content-type", fields.NONE)[0]
     text = decode(part.content or b"", content_type)
     return flowed.unflowed(text, content_type) if flowed.applies(content_type) else text
 
@@ -131,9 +131,8 @@ def _unwrapped(outer: Message, wrapped: Part) -> Message:
 
 
 def _with_envelope(headers: fields.Headers, raw: bytes, separator: bytes, text: str) -> Message:
-    sender, subject = fields.first(headers, "from"), one_line(fields.first(headers, "subject"))
-    stated = fields.first(headers, "message-id")
-    id = (fields.ids(stated) or [stated.strip("<> \t")])[0]
+    sender, subject = headers.get("from", fields.NONE)[0], one_line(headers.get("subject", fields.NONE)[0])
+    id = fields.own_id(headers.get("message-id", fields.NONE)[0])
     id = id or f"no-id:{short_hash(one_line(sender) + one_line(fields.first(headers, 'date')) + subject)}"
     # After the id is made, which must not change.
     if ("\ufffd" in subject or "\ufffd" in sender) and (mended := _listed_headers(raw, whole_words=True)):

@@ -1,6 +1,7 @@
 """Apache's GitBox relay of pull requests and issues, in its three layouts from December 2016 on."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -14,12 +15,13 @@ _ACTION = (
     r"(opened|closed|merged|commented|edited|removed) (?:a new |a comment on |on )?"
     r"((?:a change|a diff|code) in )?(pull request|issue|PR),? #(\d{0,12}):"
 ).replace(" ", r"\s")
-FIRST_LINE = pattern(rf"\s{{0,20}}(\S{{1,60}})\s{_ACTION}")
+FIRST_LINE = pattern(rf"\s{{0,20}}+(\S{{1,60}}+)\s{_ACTION}")
 _URL_LINE = pattern(r"\n {0,8}URL:\s{0,4}(\S*)")
-NUMBERED_SUBJECT = pattern(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}} {_ACTION} ?(.*)")
+NUMBERED_SUBJECT = pattern(rf"\[GitHub\] (?:\[[^]]{{1,100}}\] )?\S{{1,60}}+ {_ACTION} ?(.*)")
 _TAGGED_SUBJECT = pattern(r"(?:Re: )?(?:\[[^]]{1,40}\] )??(?:Re: )?\[(?:PR|I|GH)\] (.*)", re.I)
 _FILE = pattern(r"##########(?:(?<=\n#{10})|(?<=\n #{10}))\n ?(?:File path: (.*)|(.*):)\n ?#{10}(?=\n)")
 _REMARK = pattern(r"Review [Cc]omment:(?:(?<=\n.{15})|(?<=\n .{15}))")
+_UNSHIFTED_LINE = pattern(r"\n(?! [ +\-@\\\n])")
 _PADDING = pattern(r"[ \t]{1,80}\n")
 _EVENT_WORD = pattern(r"(?i)^\[?(?:merged|closed|comment(?:ed)?|review(?:ed)?)(?::|\]) ")
 _KINDS: dict[str, EventKind] = {"opened": "opened", "closed": "closed", "merged": "merged"}
@@ -38,11 +40,17 @@ def read(message: Message) -> Reading | None:
     if rest[:1] in " \t" and (padding := _PADDING.match(rest)):  # what follows the link was added to every line
         rest = rest.replace(padding[0], "\n")
     events = _events(event(message, first, where), relay.without_footer(rest))
-    stated = one_line(text[first.end() : url.start()])
-    named, trust = (stated, Trust.STATED) if stated else title(message.subject, where.repo)
-    if not stated and events[0].kind != "opened" and _is_custom(message.subject):
-        named, trust = _EVENT_WORD.sub("", named), Trust.GUESSED
+    stated = text[first.end() : url.start()]
+    named, trust = _best_title(stated, "" if stated.strip() else message.subject, where.repo, first[2] == "opened")
     return relay.reading(where, kind(first, where), named, events, trust)
+
+
+@lru_cache(maxsize=1024)
+def _best_title(stated: str, subject: str, repo: str, opens: bool) -> tuple[str, Trust]:
+    if stated := one_line(stated):
+        return stated, Trust.STATED
+    named, trust = title(subject, repo)
+    return (_EVENT_WORD.sub("", named), Trust.GUESSED) if not opens and _is_custom(subject) else (named, trust)
 
 
 def _is_custom(subject: str) -> bool:
@@ -86,12 +94,11 @@ def title(subject: str, repo: str) -> tuple[str, Trust]:
 def _events(event: Event, text: str) -> list[Event]:
     if event.kind == "review" and len(pieces := _FILE.split(text)) > 1:
         # The link is the first comment's. The others of a batch come with no id.
-        other = replace(event, id=None, url=event.url and event.url.partition("#")[0])
-        blocks = zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)
-        return [
-            _review(other if at else event, old or new, block, new is None)
-            for at, (old, new, block) in enumerate(blocks)
-        ]
+        reviews = [_review(event, *pieces[1:4])]
+        for at in range(4, len(pieces), 3):
+            other = replace(event, id=None, url=event.url and event.url.partition("#")[0])
+            reviews.append(_review(other, *pieces[at : at + 3]))
+        return reviews
     if event.kind in ("closed", "merged"):
         at = diffs.find_diff(text)
         return [event if at is None else replace(event, diff=trim(text[at:]))]
@@ -99,22 +106,21 @@ def _events(event: Event, text: str) -> list[Event]:
     return [replace(event, body="" if body == "(no comment)" else body)]
 
 
-def _review(event: Event, path: str, block: str, older: bool) -> Event:
+def _review(event: Event, older_path: str | None, path: str | None, block: str) -> Event:
+    """The file is named in one of two ways, by the layout."""
     hunk, *said = _REMARK.split(block, 1)
     remark = said[0] if said else ""
-    if older and remark.startswith("\n       ") and not hunk.startswith("\n @@"):
+    if path is None and remark.startswith("\n       ") and not hunk.startswith("\n @@"):
         remark = "\n" + remark[5:]  # the 2020 layout indents the first line by four more
     hunk = _without_margin(hunk[1:]).rstrip()
-    body = trim(relay.dedent(remark, 3))
-    return replace(event, path=one_line(path) or None, hunk=hunk or None, line=diffs.last_line(hunk), body=body)
+    body, named = trim(relay.dedent(remark, 3)), one_line(older_path or path or "")
+    return replace(event, path=named or None, hunk=hunk or None, line=diffs.last_line(hunk), body=body)
 
 
 def _without_margin(hunk: str) -> str:
     """The oldest layout puts a space before the `@@` line. Copies that were indented have it on every line."""
     if not hunk.startswith(" @@"):
         return hunk
-    lines = hunk.rstrip().split("\n")
-    shifted = all(line[:2] in ("  ", " +", " -", " @", " \\", " ") for line in lines)
-    if shifted and any(line[:2] in (" +", " -") for line in lines):
-        return "\n".join(line[1:] for line in lines)
-    return hunk[1:]
+    hunk = hunk.rstrip()
+    shifted = not _UNSHIFTED_LINE.search(hunk) and ("\n +" in hunk or "\n -" in hunk)
+    return hunk[1:].replace("\n ", "\n") if shifted else hunk[1:]

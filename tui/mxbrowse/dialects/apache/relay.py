@@ -1,5 +1,6 @@
 """What the dialects of Apache's GitHub relays share: links, footers, and the names that match a snippet to its mail."""
 
+import re
 from functools import lru_cache
 
 from mxbrowse.base.patterns import pattern
@@ -10,8 +11,9 @@ from mxbrowse.model.notes import Reading, Trust
 from mxbrowse.snippets.damage import damage
 
 _LINK = pattern(
-    r"(https?://[^/\s]+/([\w.-]+/[\w.-]+))/(?:(pull|issues|discussions)(?:/(\d{0,12}))?)?"
-    r"(?:/?(?:#|/files/?\w*#)(issuecomment-|discussion_r|discussioncomment-|r)(\d{0,20}))?"
+    r"(https?://[^/\s]++/([\w.-]++/[\w.-]++))/(?:(pull|issues|discussions)(?:/(\d{0,12}))?)?"
+    r"(?:/?(?:#|/files/?\w*#)(issuecomment-|discussion_r|discussioncomment-|r)(\d{0,20}))?",
+    re.A,
 )
 KINDS: dict[str, ThreadKind] = {"pull": "pr", "issues": "issue", "discussions": "discussion"}
 _PATHS = {kind: path for path, kind in KINDS.items()}
@@ -33,12 +35,22 @@ class Link(Record, frozen=True):
     anchor: str
     id: str | None
 
-    def url(self) -> str | None:
-        return f"{self.base}/{_PATHS[self.kind]}/{self.number}" if self.kind and self.number is not None else None
-
     def comment_url(self) -> str | None:
-        url = self.url()
+        url = _thread(self.base, self.repo, self.kind, self.number).url if self.number is not None else None
         return f"{url}#{self.anchor}{self.id}" if url and self.id else url
+
+
+class _Thread(Record, frozen=True):
+    home: str
+    key: str
+    url: str | None
+    damaged: bool  # a page would damage its number
+
+
+@lru_cache(maxsize=1024)
+def _thread(base: str, repo: str, kind: ThreadKind | None, number: int) -> _Thread:
+    place, url = Place(base.split("/")[2], repo, number), f"{base}/{_PATHS[kind]}/{number}" if kind else None
+    return _Thread(place.home, place.key, url, damage(str(number)) != str(number))
 
 
 def link(url: str, *, cut: bool = False) -> Link | None:
@@ -55,28 +67,21 @@ def link(url: str, *, cut: bool = False) -> Link | None:
 def reading(where: Link, kind: ThreadKind, title: str, events: list[Event], trust: Trust = Trust.STATED) -> Reading:
     """The reading of a whole mail. It also goes by the names that a damaged snippet of it would look for."""
     assert where.number is not None
-    home, key, damaged = _place(where.base, where.repo, where.number)
-    aliases = names(where.repo, where.number, title, events[0]) if damaged or len(title) > _LONG_TITLE else ()
+    thread = _thread(where.base, where.repo, where.kind, where.number)
+    aliases = names(where.repo, where.number, title, events[0]) if thread.damaged or len(title) > _LONG_TITLE else ()
     return Reading(
         kind,
         tuple(events),
         title,
         trust,
-        home,
+        thread.home,
         where.repo,
         where.number,
-        where.url(),
-        key=key,
+        thread.url,
+        key=thread.key,
         aliases=aliases,
         mirrored=True,
     )
-
-
-@lru_cache(maxsize=1024)
-def _place(base: str, repo: str, number: int) -> tuple[str, str, bool]:
-    """A thread's home and key, and whether a page would damage its number."""
-    place = Place(base.split("/")[2], repo, number)
-    return place.home, place.key, damage(str(number)) != str(number)
 
 
 def names(repo: str | None, number: int | None, title: str, first: Event) -> tuple[str, ...]:

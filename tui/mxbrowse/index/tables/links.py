@@ -52,8 +52,9 @@ def _add(built: Built, rows: Rows) -> None:
     for note in notes:
         for sha, claim in note.claims:
             claims[sha[:7]][claim] = None
-        names.update(note.reading.commit_names)
-        related.update(note.reading.related)
+        if note.reading.commit_names or note.reading.related:
+            names.update(note.reading.commit_names)
+            related.update(note.reading.related)
     if thread.kind == "pr":
         related.update(dialects.named_in_title(thread.title))
     for commit in thread.commits:
