@@ -129,3 +129,19 @@ def test_a_change_id_that_two_changes_share_merges_neither(threads_of):
 
 def test_a_patch_with_gerrits_trailers_is_a_patch(threads_of):
     assert threads_of(patch(notes=f"{CHANGE}\nGerrit-Branch: main\n"))[0].kind == "patch"
+
+
+def test_a_merge_that_kept_earlier_approvals(threads_of):
+    since = "\n\n (\n\n1 is the latest approved patch-set.\n\n--- a/old.py\n+++ b/old.py\n@@ -1 +1 @@\n-a\n+b\n )"
+    merge = patch_set("merged", "has submitted this change", patch_set=2)
+    (thread,) = threads_of(merge.replace("\n\nChange subject:", f"{since}Change subject:"))
+    assert (thread.state, thread.title, thread.events[0].body) == ("merged", TITLE, "")
+    assert "old.py" not in thread.commits[0].diff
+
+
+@pytest.mark.parametrize("link", ["infra/c/widget/+/52", "code/review/#/c/52/", "infra/52"])
+def test_a_site_below_any_folder(threads_of, link):
+    url = f"https://review.example.org/{link}"
+    commit = pushed(f"{TITLE}\n\nChange-Id: I{'0' * 40}\nReviewed-on: {url}", at=5)
+    _, thread = threads_of(patch_set().replace(CHANGE, url), commit)
+    assert (thread.key, thread.state) == ("widget#52", "merged")

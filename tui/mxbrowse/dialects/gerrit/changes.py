@@ -13,7 +13,8 @@ from mxbrowse.model.notes import Note, Reading, Trust, placed
 from mxbrowse.sources.headers import sender
 
 _FACT = pattern(r"\n(?:Gerrit-|(?=Comment-In))([A-Za-z-]{1,30}): (.*)")
-_TITLE = pattern(r"\nChange subject: (.*(?:\n[^.\n].*)?)\n\.{20,}+")
+# A merge that kept the approvals of an earlier patch set says so in brackets, and the last ends on this line.
+_TITLE = pattern(r"\n(?: ?\))?Change subject: (.*(?:\n[^.\n].*)?)\n\.{20,}+")
 _SUBJECT = pattern(r"Change in (\S{1,200}?)\[\S{1,200}?\]: (.*)")
 _URL = pattern(r"https?://[^\s<>()]+")
 _SENTENCE = pattern(r"(?m)^(.{1,100}?) (has [a-z].*?|would like .*?)\.?(?: \( .*)?$")
@@ -45,7 +46,7 @@ def read(message: Message) -> Reading | None:
     head, body = (tidied[: title.start()], tidied[title.end() :]) if title else (tidied[:2000], tidied)
     facts = _facts(message, footer)
     urls = [*_URL.findall(footer)[:1], facts.get("changeurl", ""), *_URL.findall(head)[:1]]
-    link = next(filter(None, map(links.CHANGE.match, urls)), None)
+    link = next(filter(None, map(links.OWN_CHANGE.match, urls)), None)
     if not link or not _is_from_gerrit(message, head, bool(title) or "messagetype" in facts):
         return None
     event = _actor(message, head, footer)
@@ -124,6 +125,7 @@ def _what_happened(event: Event, facts: dict[str, str], head: str, body: str, te
 
 def _patch_set(event: Event, what: str, facts: dict[str, str], body: str, text: str) -> Reading:
     files = _FILES.search(f"{body}\n\n")
+    text = text.partition("Change subject: ")[2]  # above it may stand what changed since the last approval
     at = diffs.find_diff(text) if files else None
     sha = facts.get("commit") if _HASH.fullmatch(facts.get("commit", "")) else None
     owner = commits.person(facts.get("owner"))

@@ -6,11 +6,13 @@ from mxbrowse.model import Commit
 from mxbrowse.model.keys import Place, Pointer
 from mxbrowse.model.notes import Claim
 
-# `/c/PROJECT/+/N`, `/#/c/N`, `/#change,N` or just `/N`, perhaps below a folder such as `/r`.
-CHANGE = pattern(
-    r"https?://(?P<host>[^/\s]{1,200})/(?:(?:r|gerrit|review)/)?"
-    r"(?:(?:#/)?c/(?:(?P<project>\S{1,200}?)/\+/)?|#change,)?(?P<number>\d{1,12})(?![\w.-])"
-)
+_HOST = r"https?://(?P<host>[^/\s]{1,200})/"
+_FOLDERS = r"(?:[\w.~-]{1,60}/){0,3}?"
+# `c/PROJECT/+/N`, `#/c/N`, `#change,N` or just `N`.
+_NUMBER = r"(?:(?:#/)?c/(?:(?P<project>\S{1,200}?)/\+/)?|#change,)?(?P<number>\d{1,12})(?![\w.-])"
+# A site may serve Gerrit below any folder. But a pasted link that only ends in a number may be any system's.
+OWN_CHANGE = pattern(_HOST + _FOLDERS + _NUMBER)
+_PASTED = pattern(rf"{_HOST}(?:(?:r|gerrit|review)/|{_FOLDERS}(?=c/\S{{1,200}}/\+/|#/c/))?{_NUMBER}")
 _COMMENT = pattern(r"/comment/([\w-]{1,80})")
 _REVIEWED_ON = pattern(r"(?m)^Reviewed-on: (\S+)")
 _CHANGE_ID = pattern(r"(?m)^Change-Id: (I[0-9a-f]{40})\b")
@@ -27,7 +29,7 @@ def comment_id(url: str) -> str | None:
 
 
 def locate(url: str) -> Pointer | None:
-    found = CHANGE.match(url)
+    found = _PASTED.match(url)
     return Pointer(place(found["host"], found["number"]), comment_id(url)) if found else None
 
 
@@ -36,7 +38,9 @@ def claims(commit: Commit) -> list[Claim]:
     text = commits.below_subject(commit)
     if "Change-Id: " not in text:
         return []
-    reviewed = [pointer.place for url in _REVIEWED_ON.findall(text) if (pointer := locate(url))]
-    if reviewed and reviewed[-1]:
+    reviewed = [
+        place(link["host"], link["number"]) for link in map(OWN_CHANGE.match, _REVIEWED_ON.findall(text)) if link
+    ]
+    if reviewed:
         return [Claim("its Reviewed-on trailer names the change", name=reviewed[-1].home)]
     return [Claim("it has the change's Change-Id", name=id) for id in _CHANGE_ID.findall(text)[-1:]]
