@@ -80,3 +80,12 @@ def test_an_unknown_layout_is_no_patch_either(threads_of):
         differential("Hi all,\n\nplease look.", X_Phabricator_Sent_This_Message=None).replace(" via Phabricator", "")
     )
     assert (thread.key, thread.kind, said(thread)) == ("D52", "pr", [("mail", "Ada Quill", "Hi all,\n\nplease look.")])
+
+
+@pytest.mark.parametrize("by", ["authored by borrery", "authored by aquill, committed by borrery"])
+def test_a_mail_that_only_reports_the_commit(threads_of, by):
+    text = (
+        "This revision was automatically updated to reflect the committed changes.\n"
+        f"Closed by commit rW1f8bb26c4c4c: Close idle sockets ({by})."
+    )
+    assert acts(threads_of(phabricator(text))[0]) == [("merged", "borrery", None)]

@@ -38,6 +38,7 @@ _PARENTS = pattern(r"\n\S+ wrote:(?:\n>.*)++")
 _COMMIT = pattern(
     r"Closed by commit (?:(?:r[A-Z]+|R\d+:)([0-9a-f]{12,40})|(\S+?))(?:: (.*?))?(?: \(authored by .*)?\.?$"
 )
+_COMMITTER = pattern(r"(?:\(authored|, committed) by ([\w.-]{1,100})\)\.$")
 _TRAILER = pattern(r"(?mi)^ {0,8}Differential Revision:\s+(\S+)")
 _STANCES: dict[str, Stance] = {"accepted this": "approve", "requested changes to this": "request_changes"}
 _CHANGES: dict[str, EventKind] = {
@@ -102,10 +103,11 @@ def _offered(text: str, title: str) -> Commit | None:
 def _what_happened(event: Event, text: str, offered: Commit | None) -> Reading:
     lines = text[1:].split("\n")
     count = next((at for at, line in enumerate(lines) if not _is_sentence(line)), len(lines))
-    acts = [found.groups() for found in map(_SENTENCE.fullmatch, lines[:count]) if found]
+    personal = [line for line in lines[:count] if not line.startswith(_IMPERSONAL)]
+    acts = [found.groups() for found in map(_SENTENCE.fullmatch, personal) if found]
     if not count or not _opens(lines[0]):
         return Reading("pr", (forge.unknown(event, text),))
-    if login := next((login for login, _ in acts if login != "Herald"), None):
+    if login := next((login for login, _ in acts if login != "Herald"), None) or _committer(lines[:count]):
         event = replace(event, author=login, login=login, name=event.author)
     said, inline = _writing(event, "\n" + "\n".join(lines[count:]) + "\n")
     told = [act for login, act in acts if login == event.login]
@@ -121,6 +123,11 @@ def _what_happened(event: Event, text: str, offered: Commit | None) -> Reading:
         revision=Revision(commits=offers) if brings else None,
         author=event.author if any(act.startswith("commandeered") for act in told) else None,
     )
+
+
+def _committer(sentences: list[str]) -> str | None:
+    """No sentence of a mail that only reports a commit begins with a login."""
+    return next((found[1] for found in map(_COMMITTER.search, sentences) if found), None)
 
 
 def _is_sentence(line: str) -> bool:
