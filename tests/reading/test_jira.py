@@ -183,3 +183,27 @@ def test_a_person_who_drops_the_re_loses_no_words(threads_of):
     text = "> Sockets leak\n> ------------\n>\n>                 Key: POOL-12\n\nI can take this."
     (thread,) = threads_of(mail(text, subject="[jira] [Closed] (POOL-12) Sockets leak"))
     assert (thread.state, said(thread)) == ("unknown", [("mail", "Ada Quill", text)])
+
+
+def test_a_move_that_lists_the_key_first_is_no_opening(threads_of):
+    (thread,) = threads_of(jira("Moved", "moved NET-3 to {}:", "        Key: POOL-12  (was: NET-3)"))
+    assert (thread.state, acts(thread)) == ("unknown", [("mail", "Ben Orrery", "set Key to POOL-12 (was NET-3)")])
+
+
+def test_a_deleted_comment_may_hold_brackets_and_labels(threads_of):
+    text = "1) One.\n\n2) Two (or so)\n\n    Summary: three"
+    (thread,) = threads_of(jira_comment(text), jira_update(f"    Comment: was deleted\n\n(was: {text})", at=1))
+    assert [(event.body, event.removed) for event in thread.events] == [(text, True)]
+
+
+def test_a_description_may_begin_with_an_indented_label(threads_of):
+    (thread,) = threads_of(ticket().replace("2.0\n\n\n", "2.0\n         Attachments: a.png\n\n   Steps: wait\n"))
+    assert thread.events[0].body == "   Steps: wait\nThey pile up."
+
+
+@pytest.mark.parametrize(
+    ("change", "state"),
+    [("Ready to Commit  (was: Review In Progress)", "open"), ("Verified  (was: Resolved)", "closed")],
+)
+def test_a_projects_own_statuses(threads_of, change, state):
+    assert threads_of(jira("Resolved", "resolved {}."), jira_update(f"    Status: {change}", at=90))[0].state == state

@@ -9,6 +9,7 @@ from mxbrowse.base.text import one_line, trim
 _NAME = r"[A-Za-z][^:\n]{0,60}"
 _FIRST = pattern(rf"\n*( +{_NAME}):(?= |\n|\Z)")
 _ANY = pattern(rf"\n( +{_NAME}):(?= |\n|\Z)")
+_DELETED = pattern(r"\s*+Comment: was deleted\s*+\(was: ((?s:.*))")
 _LONG_WAS = pattern(r"\n\n  was:")
 # Their values may hold empty lines, even where they begin beside the name.
 _LONG = ("Description", "Environment", "Release Note", "Comment")
@@ -25,6 +26,8 @@ def split(text: str) -> tuple[list[Field], str]:
     first = _FIRST.match(text)
     if not first:
         return [], trim(text)
+    if deleted := _DELETED.match(text):  # all the rest is the comment, whatever brackets and labels it holds
+        return [Field("Comment", "was deleted", deleted[1].rstrip().removesuffix(")"))], ""
     fields = []
     heading = first
     # Names are aligned at their colons, which tells them from a value's own lines.

@@ -27,7 +27,7 @@ _UNDERLINED_TITLE = pattern(r"\s*+.+\n-+\n(?=\n +Key: )")
 _FOOTER = pattern(r"\n(?:--|-{60,80})\n+(?:This message (?:is automatically generated|was sent) by|JIRA INFORMATION)")
 _QUOTED_KEY = pattern(rf"\n>(?:\n> +| {{2,}})Key: ({KEY})(?=\n|\Z)")
 _REPORTER = pattern(r"\n>? +Reporter: (.+)")
-_LAST_FIELDS = pattern(r"(?:\n{1,2} +[A-Z][\w /]{2,20}:(?: .*)?(?=\n|\Z)|\n {8,}\S.*)*+")
+_NEXT_FIELD = pattern(r"\n{1,2}( +[A-Z][\w /]{2,20}):(?: .*)?(?:\n {8,}[^\s:][^:\n]*+(?=\n|\Z))*+(?=\n|\Z)")
 _OLD_TEXT = pattern(r"\n *was(?: \(Author: .{0,100}\))?:\n")
 _TIME_TRACKING = "\nIssue Time Tracking\n---"
 _WORK_DESCRIPTION = pattern(r"\n +Work Description: ?")
@@ -36,7 +36,11 @@ _PULL_REQUEST = pattern(
     r"\[?https://github\.com/([\w.-]+/[\w.-]+)/pull/(\d+)"
 )
 _ENDED = ("resolved", "closed", "done")
-_OPEN = ("open", "reopened", "in progress", "patch available", "to do", "triage needed", "in review")
+# Projects name their own statuses, such as "Review In Progress" and "Ready to Commit".
+_OPEN = pattern(
+    r"open|progress|patch available|to do|triage|review|ready to commit|waiting|changes suggested|needs "
+    r"|backlog|blocked|pull request sent|^new$|^testing$"
+)
 _STATES: dict[str, State] = {"Created": "open", "Reopened": "open", "Resolved": "closed", "Closed": "closed"}
 _LONGEST_VALUE = 200
 
@@ -111,7 +115,8 @@ def _notification(text: str, event: Event) -> Reading | None:
         event = replace(event, author=work[2])
         events = (forge.notice(event, f"{work[1]} work"), *_comment(event, text[work.end() :]))
         return Reading("issue", events, state="open")
-    if title := _UNDERLINED_TITLE.match(text):
+    # The mail of a move may have `Key` first too, and only an opening has no link above it.
+    if not link and (title := _UNDERLINED_TITLE.match(text)):
         return _opening(event, text[title.end() :])
     headline = _HEADLINE.match(text)
     if not headline:
@@ -150,8 +155,11 @@ def _comment(event: Event, text: str) -> list[Event]:
 def _opening(event: Event, text: str) -> Reading:
     """The description follows the fields. Those above the reporter may hold any text, so they are skipped unread."""
     reporter = _REPORTER.search(text)
-    facts = _LAST_FIELDS.match(text, reporter.end() if reporter else 0)
-    opened = replace(event, kind="opened", body=trim(text[facts.end() if facts else 0 :]))
+    end, width = (reporter.end(), reporter[0].index(":") - 1) if reporter else (0, None)
+    # A description may begin with an indented label too, but hardly with one that is aligned with theirs.
+    while (field := _NEXT_FIELD.match(text, end)) and (width in (None, len(field[1])) or field[0][1] != "\n"):
+        end = field.end()
+    opened = replace(event, kind="opened", body=trim(text[end:]))
     return Reading("issue", (opened,), author=one_line(reporter[1]) if reporter else None)
 
 
@@ -173,20 +181,21 @@ def _change(event: Event, verb: str, text: str) -> Reading:
     by_name = {field.name: field for field in changes}
     status, resolution = by_name.get("Status"), by_name.get("Resolution")
     now, before = (status.value.lower(), (status.was or "").lower()) if status else ("", "")
+    is_open = _OPEN.search(now) is not None
     ending = verb if verb in ("resolved", "closed", "deleted") else now if now in _ENDED else None
-    ending = ending or ("resolved" if status and resolution and resolution.value and now not in _OPEN else None)
+    ending = ending or ("resolved" if status and resolution and resolution.value and not is_open else None)
     events = []
     if ending:
         reason = f" as {resolution.value}" if resolution and resolution.value else ""
         events.append(replace(event, kind="closed", action=f"{ending}{reason}"))
-    elif verb == "reopened" or now == "reopened" or (now and before in _ENDED):
+    elif verb == "reopened" or now == "reopened" or (is_open and before in _ENDED):
         events.append(replace(event, kind="reopened"))
     told = ("Status", "Resolution") if events else ()
     texts = [found for field in changes if (found := _rewritten(event, field))]
     phrases = [_phrase(field) for field in changes if field.name not in told and not _rewritten(event, field)]
     if phrases or not (events or texts or said):
         texts.append(forge.notice(event, "; ".join(phrases) or verb))
-    state: State | None = "open" if now in _OPEN and not ending else None
+    state: State | None = "open" if is_open and not ending else None
     return Reading("issue", (*texts, *_comment(event, said), *events), state=state, related=_pull_requests(said))
 
 
