@@ -65,3 +65,8 @@ def test_the_same_mail_on_a_second_list_is_a_duplicate(threads_of, second, messa
 def test_headers_that_spilled_into_the_text_are_left_out(threads_of):
     text = f"=?utf-8?q?Ad=C3=A0?= <a@example.org>\nIn-Reply-To: <x@example.org>\n\n\nborrery wrote:\n\nYes.\n\n{LLVM}"
     assert said(threads_of(llvm("").replace("\n\n\n", f"\n\n{text}"))[0]) == [("comment", "borrery", "Yes.")]
+
+
+def test_a_link_that_was_wrapped_is_no_part_of_the_description(threads_of):
+    (thread,) = threads_of(llvm_push().replace(" created https", " created \nhttps"))
+    assert thread.events[0].body == "They pile up."

@@ -82,3 +82,13 @@ def test_integrated_and_withdrawn(threads_of):
     ]
     closed = skara("This pull request has been closed without being integrated.", subject="Withdrawn: 8001: Close them")
     assert threads_of(closed)[0].state == "closed"
+
+
+@pytest.mark.parametrize(
+    ("text", "bodies"),
+    [("One.\n\n> pile\n\nTwo.", ["One.", "> pile\n\nTwo."]), ("One.\n\nMore.\n\nTwo.", ["One.\n\nMore.\n\nTwo."])],
+)
+def test_general_comments_are_parted_only_where_that_is_sure(threads_of, text, bodies):
+    links = f"PR Comment: {JDK}#issuecomment-7\nPR Comment: {JDK}#issuecomment-8"
+    (thread,) = threads_of(rfr(), skara(f"> They pile up.\n\n{text}", links, at=1))
+    assert [(event.id, event.body) for event in thread.events[1:]] == list(zip("78", bodies, strict=False))

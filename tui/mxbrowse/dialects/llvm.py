@@ -19,7 +19,7 @@ _ROOT = pattern(r"llvm\.org/([\w.-]+/[\w.-]+)/pull/\d+(?:@| at )")
 _LINK = pattern(r"https://github\.com/(llvm/[\w.-]{1,100})/pull/(\d{1,12})")
 # A name with an accent can break the Reply-To header, and the headers after it then begin the text.
 _SPILLED_HEADERS = pattern(r"(?:.+\n){0,200}?In-Reply-To:.*\n(?:.+\n)*+")
-_ACT = pattern(r"\s*+https://github\.com/(?:apps/)?(\S{1,100}) (.{1,100}?)(?: https://\S+)?(?=\n|\Z)")
+_ACT = pattern(r"\s*+https://github\.com/(?:apps/)?(\S{1,100}) (.{1,100}?)(?:[ \n]https://\S+)?(?=\n|\Z)")
 _WROTE = pattern(r"\s*+(\S{1,100}) (wrote|edited a comment):(?=\n|\Z)")
 _INLINE = pattern(r"\s*+={16}\n((?s:.*?))\n?-{16}\n(\S{1,100}) wrote:(?=\n|\Z)")
 _PATCH = pattern(r"\n>*From ([0-9a-f]{40}) Mon Sep 17 00:00:00 2001 *\n")
@@ -77,8 +77,7 @@ def _title(text: str) -> str:
 
 
 def _signed(event: Event, login: str) -> Event:
-    name = (event.author or "").partition(" via ")[0]
-    return replace(event, author=login, login=login, name=name or None)
+    return replace(event, author=login, login=login, name=event.author)
 
 
 def _event(event: Event, text: str) -> Event:

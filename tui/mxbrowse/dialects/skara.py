@@ -22,6 +22,7 @@ _SUBJECT = pattern(r"(?:(.{0,80}?)(?:RFR|Integrated|Withdrawn): )?(.*?)(?: \[v(\
 _HEADER = pattern(r"\s*+On \w{3}, \d\d? \w{3} \d{4} .{1,200}(?:\n.{0,100})? ?wrote:\n")
 _QUOTE = r"(?:>.*+(?:\n|\Z))++"
 _LEADING_QUOTE = pattern(_QUOTE)
+_QUOTES_AND_PARAGRAPH = pattern(r"(?=.)(?:>.*\n++)*+(?:.+\n)*+")
 _VERDICT = pattern(r"(?m)^(Marked as reviewed|Changes requested) by \S+ \(.*\)\.$")
 _PLACE = pattern(r"(?m)^(?:>+ )?([^>\s].{0,500}) line (\d{1,9}):\n>*\n((?:>+ \d+:.*\n)*+)(?:> \(failed to retr.*\n)?")
 _WHOLE_FILE = pattern(r"(?m)^(?:>+ )?([\w.-]{1,200}(?:/[\w.$-]{1,200}){0,30}):$")
@@ -110,10 +111,17 @@ def _comments(event: Event, text: str, footer: str, links: list[re.Match[str]]) 
         yield forge.verdict(said, "approve" if judged[1].startswith("Marked") else "request_changes", head)
     elif first and "review" in first["anchor"]:
         yield forge.verdict(said, "comment", head)
+    elif len(general) > 1 and len(texts := _apart(head)) == len(general):
+        yield from (replace(_linked(event, link), body=body) for link, body in zip(general, texts, strict=True))
     elif head or not parts:
         yield replace(said, body=head)
     for at, part in enumerate(parts):
         yield _inline(_linked(event, inline[at] if len(inline) == len(parts) else None), part)
+
+
+def _apart(text: str) -> list[str]:
+    """Each paragraph with the quotes above it. Nothing else parts general comments, so longer ones stay joined."""
+    return [trim(found) for found in _QUOTES_AND_PARAGRAPH.findall(f"{text}\n")]
 
 
 def _linked(event: Event, link: re.Match[str] | None) -> Event:
