@@ -4,6 +4,8 @@ import pytest
 from forges import MERGE_REQUEST, acts, diff_note, gitlab, gitlab_change, inline, merge_request
 from layouts import SHA, TITLE, said
 
+from mxbrowse.threads import discussions
+
 ISSUE = "https://lab.example.org/group/net/widget/-/issues/12"
 
 
@@ -107,3 +109,38 @@ def test_push_mail_is_a_commit(archive_of):
     assert (thread.kind, thread.title, thread.author) == ("commit", "Close <idle> sockets", "Ada Quill")
     assert (commit.sha, commit.branch, commit.message) == (SHA, "main", "They pile up.")
     assert [(file.path, file.added, file.deleted) for file in commit.files] == [("src/pool.py", 1, 1)]
+
+
+@pytest.mark.parametrize("headers", [True, False], ids=["by id", "by References"])
+def test_discussions_on_no_diff(threads_of, headers):
+    def note(verb, text, id, root):
+        parents = ["merge_request_9001@lab.example.org", *([f"note_{root}@lab.example.org"] if root != id else [])]
+        told = {"X_GitLab_Discussion_ID": str(root) * 40} if headers else {"reply_to": parents}
+        return gitlab(f"Ben Orrery {verb}: {MERGE_REQUEST}#note_{id}\n\n\n{text}", note=id, at=id, **told)
+
+    (thread,) = threads_of(
+        note("started a new discussion", "One?", 1, 1),
+        note("commented", "Two?", 2, 2),
+        note("commented", "Alone.", 3, 3),
+        note("commented on a discussion", "Yes, two.", 4, 2),
+        note("commented on a discussion", "Yes, one.", 5, 1),
+    )
+    assert {(event.kind, event.path) for event in thread.events} == {("comment", None)}
+    assert [event.discussion for event in thread.events] == [1, 2, None, 2, 1]
+    assert discussions.by_file(thread.events) == {}
+
+
+def test_a_reply_on_a_diff_names_its_file(threads_of):
+    (thread,) = threads_of(gitlab(diff_note("Yes.", 2, starts=False), note=2))
+    assert inline(thread) == [("src/pool.py", None, 1, "Yes.")]
+
+
+@pytest.mark.parametrize("text", [f"{ISSUE}\n\nThat one.", "Author: unknown\n\nFound it."])
+def test_a_description_may_begin_like_the_lines_above_it(threads_of, text):
+    (thread,) = threads_of(merge_request().replace("They pile up.", text))
+    assert (thread.author, thread.events[0].body) == ("Ada Quill", text)
+
+
+def test_todays_wording_of_a_close_by_a_commit(threads_of):
+    (thread,) = threads_of(gitlab(f"Issue was closed by Ben Orrery with {SHA}\n\nIssue #12: {ISSUE}", url=ISSUE))
+    assert [(commit.sha, commit.role) for commit in thread.commits] == [(SHA, "landed")]

@@ -18,7 +18,7 @@ _OWN_ID = pattern(r"(note|merge_request|issue|work_item)_(\d{1,20})@(.+)")
 _SENDER = pattern(r"(.*) \(@([\w.-]{1,100})\)")
 _FLAGS = pattern(r"(?:\s*+\[(?:Confidential [\w ]{1,20}|Internal note)\])*\s*+")
 _NOTE = pattern(
-    r".{0,100}? (commented|started a new discussion|commented on a discussion)(?: on (.{1,1000}?))?:"
+    r".{0,100}? (commented on a discussion|commented|started a new discussion)(?: on (.{1,1000}?))?:"
     r"(?: (https?://\S+))?(?=\n|\Z)"
 )
 _OLD_NOTE = pattern(r"New comment for .*\n")
@@ -29,12 +29,17 @@ _PUSH = pattern(r".{1,100} pushed new commits to merge request .*")
 _PUSHED = pattern(r"\n *\* ([0-9a-f]{7,40}) - (?!\d+ commits? from branch)(.*)")
 _CHANGE = pattern(r"(?i)(?:Merge request|Issue|Task)(?: \S+)? was (merged|closed|reopened|approved|unapproved)\b(.*)")
 _KINDS: dict[str, EventKind] = {"merged": "merged", "closed": "closed", "reopened": "reopened"}
+_OWN_LINK = pattern(
+    r"\n++(?i:Merge request URL: |Issue #?\d+: )?https?://\S+/(?:merge_requests|issues|work_items)/\d\S*+"
+)
+# Each comes once and in this order, which tells them from a description that begins with the same words.
 _FACTS = pattern(
-    r"(?:\n++(?:(?i:Merge request URL|(?:Project:)?Branches|Author|As?signees?|Reviewers?|Approvers|Issue #?\d+):.*"
-    r"|https?://\S+/(?:merge_requests|issues)/\d+\S*)(?=\n|\Z))*+"
+    r"(?:\n++(?:Project:)?Branches:.*)?(?:\n++Author:.*)?(?:\n++As?signees?:.*)?"
+    r"(?:\n++Reviewers?:.*)?(?:\n++Approvers:.*)?"
 )
 _AUTHOR = pattern(r"\nAuthor: +(.+)")
-_VIA_COMMIT = pattern(r" via (?:commit )?([0-9a-f]{7,40})\b")
+_VIA_COMMIT = pattern(r" (?:via|with) (?:commit )?([0-9a-f]{7,40})\b")
+_REPLIED = "replied"
 _MOST_COMPARED = 300
 
 
@@ -80,8 +85,7 @@ def _what_happened(message: Message, event: Event, text: str, note: str | None, 
     flags = _FLAGS.match(text)
     text = text[flags.end() if flags else 0 :]
     line, _, rest = text.partition("\n")
-    facts = _FACTS.match(f"\n{rest}")
-    stated, rest = (facts[0], rest[max(facts.end() - 1, 0) :]) if facts else ("", rest)
+    stated, rest = _facts(line, rest)
     if _REVIEW.match(line):
         return _notes(_review(event, rest))
     if note or _NOTE.match(line):
@@ -103,8 +107,21 @@ def _what_happened(message: Message, event: Event, text: str, note: str | None, 
     return replace(reading, events=(forge.notice(event, said) if short else forge.unknown(event, text),))
 
 
+def _facts(line: str, text: str) -> tuple[str, str]:
+    """The link and the labelled lines below the first line, and what follows them."""
+    text = f"\n{text}"
+    link = None if framing.THREAD.search(line) else _OWN_LINK.match(text)
+    facts = _FACTS.match(text, link.end() if link else 0)
+    end = facts.end() if facts else 0
+    return text[:end], text[end + 1 :]
+
+
 def _notes(events: list[Event]) -> Reading:
-    return Reading("pr", tuple(events), unfinished=any(event.kind == "review" for event in events))
+    return Reading("pr", tuple(events), unfinished=any(map(_needs_topic, events)))
+
+
+def _needs_topic(event: Event) -> bool:
+    return event.kind == "review" or event.action == _REPLIED
 
 
 def _push(reading: Reading, event: Event, text: str) -> Reading:
@@ -150,7 +167,10 @@ def _note(event: Event, text: str, id: str | None) -> Event:
     id = (link and link["note"]) or id
     event = replace(event, id=id, url=f"{event.url}#note_{id}" if id and event.url else event.url)
     if not path:
-        return replace(event, body=trim(text), action="replied" if verb == "commented on a discussion" else None)
+        # Any comment can be answered, and so become the first of a discussion.
+        replies = verb == "commented on a discussion"
+        topic = event.topic or (None if replies else id)
+        return replace(event, body=trim(text), action=_REPLIED if replies else None, topic=topic)
     quoted = _QUOTED_DIFF.match(text)
     hunk = "\n".join(line.lstrip(" ")[2:] or " " for line in quoted[1].rstrip("\n").split("\n")) if quoted else None
     topic = event.topic or (id if verb == "started a new discussion" else None)
@@ -171,13 +191,13 @@ def finish(notes: Sequence[Note]) -> list[Note]:
         cited = [found[2] for found in map(_OWN_ID.fullmatch, note.parents) if found and found[1] == "note"]
         events = list(note.reading.events)
         for at, event in enumerate(events):
-            if event.kind == "review":
+            if event.topic or _needs_topic(event):
                 names = [name for name in (event.topic, *cited, event.id) if name]
                 topic = next((topics[name] for name in names if name in topics), event.topic)
-                topic = topic or _on_same_lines(event, earlier) or f"{note.id}:{at}"
+                topic = topic or (event.path and _on_same_lines(event, earlier)) or f"{note.id}:{at}"
                 topics.update(dict.fromkeys(names, topic))
                 events[at] = replace(event, topic=topic)
-                earlier.append(events[at])
+                earlier += [events[at]] if event.path else []
         done.append(forge.with_events(note, events))
     return done
 
