@@ -1,5 +1,6 @@
 """Groups review comments into discussions: as their system names them, else by file and hunk, else by line."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,10 +15,15 @@ _MOST_COMPARED = 300
 
 
 def number(events: list[Event]) -> list[Event]:
-    """Give each review comment the number of its discussion, counted from 1 in order of appearance."""
-    reviews = [event for event in events if event.kind == "review"]
+    """Give each review comment the number of its discussion, counted from 1 in order of appearance.
+
+    A comment on no diff is in a discussion once another has its topic.
+    """
+    reviews = [event for event in events if event.kind == "review" or event.topic]
     if not reviews:
         return events
+    topics = [event.topic for event in reviews if event.topic]
+    answered = {topic for topic, size in Counter(topics).items() if size > 1} if topics else set()
     homes: dict[Spot, Spot] = {}
     known: dict[str | None, list[str]] = {}
     for event in sorted(reviews, key=_most_complete_first):
@@ -32,7 +38,7 @@ def number(events: list[Event]) -> list[Event]:
                 others += [hunk] if len(others) < _MOST_COMPARED else []
     numbers: dict[object, int] = {}
     for at, event in enumerate(events):
-        if event.kind == "review":
+        if event.kind == "review" or (event.kind == "comment" and event.topic in answered):
             home: object = at  # with neither file nor hunk, nothing ties a comment to any other
             if event.topic:
                 home = event.topic
@@ -75,7 +81,8 @@ def by_file(events: Sequence[Event]) -> dict[str | None, list[list[Event]]]:
     for comments in sorted(
         grouped(events).values(), key=lambda c: (c[0].path is None, c[0].path or "", c[0].line or 0)
     ):
-        files.setdefault(comments[0].path, []).append(comments)
+        if comments[0].kind == "review":
+            files.setdefault(comments[0].path, []).append(comments)
     return files
 
 

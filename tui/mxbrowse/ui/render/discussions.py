@@ -35,7 +35,8 @@ def headed(context: Context, comments: Sequence[Event], *notes: Span) -> list[Bl
     key: Hashable = ("discussion", context.thread.key, first.mails, first.discussion)
     folded = context.folded(key, at_first=False)
     note = joined([line_of(comments), *notes])
-    heading = hunks.heading(first.path or UNKNOWN_FILE, note, key, folded=folded, hidden=texts(comments))
+    name = first.path or (UNKNOWN_FILE if first.kind == "review" else "discussion")
+    heading = hunks.heading(name, note, key, folded=folded, hidden=texts(comments))
     heading.thread, heading.event = context.thread, first
     return [heading] if folded else [heading, *framed(context, comments, hunk_lines=SHORT_HUNK)]
 
