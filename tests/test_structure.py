@@ -16,7 +16,7 @@ SOURCE = ROOT / "tui" / "mxbrowse"
 @pytest.mark.parametrize("folder", ["ui", "export", "cli"])
 def test_nothing_reaches_behind_the_door(folder):
     """import-linter holds the imports; this holds the attributes."""
-    behind = re.compile(r"(?:archive|results)\.(?:view|marks|workspace|landing)\b")
+    behind = re.compile(r"(?:archive|results)\.(?:view|marks|workspace|landing|mirrors|circle)\b")
     assert [path.name for path in (SOURCE / folder).rglob("*.py") if behind.search(path.read_text("utf-8"))] == []
 
 

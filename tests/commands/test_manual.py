@@ -65,6 +65,15 @@ def test_the_duckdb_example(beside_the_sample, write):
     assert counted[:10] == threads("dev.mbox", "--stats")[0]["files"]
 
 
+def test_each_command_of_the_walkthrough_finds_something():
+    commands = re.findall(r"^mxbrowse (--demo.*)", page("walkthrough"), re.M)
+    assert len(commands) > 4
+    for command in commands:
+        arguments = shlex.split(command)
+        assert printed(*arguments).out
+        assert threads(*arguments[: 3 if "-q" in arguments else 1])
+
+
 def test_the_config_example(write):
     write(example("cli", "toml"), config.path())
     assert (config.load().theme, config.load().keys["star"]) == ("nord", "S")

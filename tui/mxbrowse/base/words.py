@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from mxbrowse.base.patterns import pattern
 
-_NON_ASCII = pattern(r"[^\x00-\x7f]+")
+# Each match takes the ASCII before a run too, which is several times quicker than searching for the run.
+_NON_ASCII = pattern(r"([\x00-\x7f]*+)([^\x00-\x7f]*+)")
 _WORD = pattern(r"[^\W_]+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul put no space between words, so each character is one.
 UNSPACED = pattern(
@@ -19,7 +20,7 @@ _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"
 
 def fold(text: str) -> str:
     """Text without accents, with a space for other punctuation than ASCII's. SQLite's tokenizer does the rest."""
-    return text if text.isascii() else _NON_ASCII.sub(lambda run: _fold_run(run[0]), text)
+    return text if text.isascii() else _NON_ASCII.sub(lambda run: run[1] + _fold_run(run[2]), text)
 
 
 @lru_cache(maxsize=4096)

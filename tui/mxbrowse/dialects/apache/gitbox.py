@@ -95,9 +95,9 @@ def _events(event: Event, text: str) -> list[Event]:
     if event.kind == "review" and len(pieces := _FILE.split(text)) > 1:
         # The link is the first comment's. The others of a batch come with no id.
         reviews = [_review(event, *pieces[1:4])]
-        for at in range(4, len(pieces), 3):
+        for start in range(4, len(pieces), 3):
             other = replace(event, id=None, url=event.url and event.url.partition("#")[0])
-            reviews.append(_review(other, *pieces[at : at + 3]))
+            reviews.append(_review(other, *pieces[start : start + 3]))
         return reviews
     if event.kind in ("closed", "merged"):
         at = diffs.find_diff(text)
