@@ -1,7 +1,8 @@
 """`--format am`, applied by git itself."""
 
-import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from repository import commit, git, needs_git, start
@@ -84,10 +85,9 @@ def test_a_diff_keeps_its_bytes(write, clone, content, way):
     assert ((clone / "data").read_bytes(), git(clone, "log", "-1", "--format=%B")) == (content, message)
 
 
-@pytest.mark.skipif(not shutil.which("b4"), reason="needs b4")
 def test_b4_makes_the_same_commits(write, clone):
     path = write(mbox(*series(), REVIEWED[-1]))
-    b4 = ["b4", "--offline-mode", "--no-stdin", "am", "-m", path, "-o", "-", "v1@x"]
+    b4 = [Path(sys.executable).with_name("b4"), "--offline-mode", "--no-stdin", "am", "-m", path, "-o", "-", "v1@x"]
     theirs = subprocess.run(b4, cwd=clone, capture_output=True, check=True).stdout
     logs = []
     for patches in (theirs, printed(path, "--format", "am").out):

@@ -3,7 +3,7 @@
 import pytest
 
 from mxbrowse.base import limits
-from mxbrowse.model.markup import Run, parse
+from mxbrowse.presentation.markup import Run, parse
 
 
 def shape(parts):

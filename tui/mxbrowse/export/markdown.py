@@ -8,7 +8,7 @@ from mxbrowse.base.text import count
 from mxbrowse.export import words
 from mxbrowse.export.inert import fenced, link, plain, quoted
 from mxbrowse.model import Commit, Event, Revision, Thread
-from mxbrowse.model.wording import action
+from mxbrowse.presentation.wording import action
 from mxbrowse.threads import discussions
 
 

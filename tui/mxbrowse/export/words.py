@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from mxbrowse.model import Commit, Event, Summary, Thread, ThreadKind, wording
+from mxbrowse.model import Commit, Event, Summary, Thread, ThreadKind
+from mxbrowse.presentation import wording
 
 KINDS: dict[ThreadKind, str] = {
     "pr": "pull request", "issue": "issue", "discussion": "discussion", "patch": "patch series", "commit": "commit",

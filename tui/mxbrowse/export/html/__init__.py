@@ -14,7 +14,7 @@ from mxbrowse.base.text import count
 from mxbrowse.export import words
 from mxbrowse.export.html import code, prose
 from mxbrowse.export.html.sheet import Sheets, anchor
-from mxbrowse.model import markup, wording
+from mxbrowse.presentation import markup, wording
 from mxbrowse.user import config
 
 _PIECES_AT_ONCE = 2000

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mxbrowse.model import Event, colouring, diffs
-from mxbrowse.model.colouring import Piece
+from mxbrowse.model import Event, diffs
+from mxbrowse.presentation import colouring
+from mxbrowse.presentation.colouring import Piece
 
 _ROLES = {"+": "added", "-": "deleted", " ": "", "": ""}
 _COLOURED_AT_ONCE = 250

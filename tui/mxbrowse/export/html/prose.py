@@ -7,8 +7,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from mxbrowse.base.text import one_line
-from mxbrowse.model import Event, markup
-from mxbrowse.model.markup import Part
+from mxbrowse.model import Event
+from mxbrowse.presentation import markup
+from mxbrowse.presentation.markup import Part
 
 _URL = re.compile(r"(https?://[^\s<>\"]{0,2000}[^\s<>\".,;:!?)\]'*_`])")
 _WEB = re.compile(r"https?://[^\s/]\S*", re.I)

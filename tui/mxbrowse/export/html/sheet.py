@@ -14,7 +14,7 @@ from mxbrowse.changes.versions import Families, Version, own
 from mxbrowse.export.html.prose import web
 from mxbrowse.export.links import link
 from mxbrowse.model import Commit, Event, Thread, diffs
-from mxbrowse.model.replies import in_reply_order
+from mxbrowse.presentation.replies import in_reply_order
 from mxbrowse.threads import discussions
 
 _MOST_COMPARISONS = 10

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from mxbrowse.base import limits
 from mxbrowse.model import Related
-from mxbrowse.model.replies import in_reply_order
+from mxbrowse.presentation.replies import in_reply_order
 from mxbrowse.threads.discussions import grouped
 from mxbrowse.ui.render import commits, discussions, events
 from mxbrowse.ui.render.context import Context

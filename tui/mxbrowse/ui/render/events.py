@@ -4,7 +4,8 @@ from collections.abc import Hashable
 
 from mxbrowse.base import limits
 from mxbrowse.base.text import count, one_line
-from mxbrowse.model import Event, Stance, wording
+from mxbrowse.model import Event, Stance
+from mxbrowse.presentation import wording
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of, wrapped

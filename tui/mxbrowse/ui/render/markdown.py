@@ -5,8 +5,9 @@ from functools import lru_cache
 from itertools import groupby, zip_longest
 
 from mxbrowse.base.text import count
-from mxbrowse.model import Event, markup
-from mxbrowse.model.markup import Part, Run
+from mxbrowse.model import Event
+from mxbrowse.presentation import markup
+from mxbrowse.presentation.markup import Part, Run
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Line, Span, clipped, prefixed, width_of, wrapped, wrapped_code

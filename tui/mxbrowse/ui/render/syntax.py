@@ -1,6 +1,6 @@
 """Colours code."""
 
-from mxbrowse.model.colouring import pieces
+from mxbrowse.presentation.colouring import pieces
 from mxbrowse.ui.render.lines import Span
 
 
