@@ -27,7 +27,7 @@ _GONE = Summary("", "mail", None, None, "…", None, "unknown", None, None, 0, 0
 class Results(Sequence[Summary]):
     def __init__(self, view: View, query: Query, found: Found) -> None:
         self.view = view
-        self.query = query._replace(problems=[*query.problems, *found.problems])
+        self.query = query._replace(problems=[*(() if found.pasted else query.problems), *found.problems])
         self.ids = found.ids
         self.highlights = found.highlights
         self.left_out = found.left_out  # if these are only the nearest threads: the words that they lack

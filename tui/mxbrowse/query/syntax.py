@@ -10,18 +10,21 @@ from typing import NamedTuple
 
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import clean
+from mxbrowse.base.words import words
 from mxbrowse.query import terms
 from mxbrowse.query.terms import FIELDS, FLAGS, Term, spell
 from mxbrowse.query.tokens import Token, tokens
 
-__all__ = ["FIELDS", "FLAGS", "Group", "Query", "Term", "in_bodies", "parse", "spell"]
+__all__ = ["FIELDS", "FLAGS", "SHORTEST_TITLE", "Group", "Query", "Term", "in_bodies", "parse", "spell"]
 
+SHORTEST_TITLE = 3  # in words: a shorter search is never taken for a pasted title
 _LONGEST = 2000
 _MOST_TERMS = 40
 _DEEPEST = 20
 _TOO_MUCH = f"a search holds at most {_MOST_TERMS} terms and {_LONGEST:,} characters"
 # The front of a pasted subject line, which titles do not keep: "Re: [dev] [PATCH v5 2/3]".
 _PATCH_TAG = pattern(r"\s*(?:Re: ?|\[[^]]{1,60}\] ?){0,4}?\[([^]]{0,60}\bPATCH[^]]{0,60})\](?=.*\w)")
+_REPLY = pattern(r"^\s*(?:R[Ee]: )+(?=.*\w)")
 _VERSION = pattern(r"v\d{1,3}\b", re.I)
 
 
@@ -43,6 +46,11 @@ class Query(NamedTuple):
         """Every term, negated if it or the groups around it exclude what it matches."""
         return list(_leaves(self.root, False))
 
+    @property
+    def may_be_pasted(self) -> bool:
+        """Whether it could be a title or a subject line. Only the archive can tell, and then it has no problems."""
+        return len(words(self.text)) >= SHORTEST_TITLE and all(term.field in ("", "number") for term in self.terms)
+
 
 def _leaves(group: Group, negated: bool) -> Iterator[Term]:
     for part in group.parts:
@@ -60,13 +68,16 @@ def parse(text: str, saved: Mapping[str, str] | None = None) -> Query:
 class _Parser:
     def __init__(self, text: str, saved: Mapping[str, str], room: int = _MOST_TERMS) -> None:
         self.problems = [_TOO_MUCH] if len(text) > _LONGEST else []
-        self._tokens = deque(tokens(_without_patch_tag(clean(text[:_LONGEST]))))
+        self._tokens = deque(tokens(_without_subject_tags(clean(text[:_LONGEST]))))
         self._saved, self._room = saved, room
 
     def whole(self) -> Group:
+        has_or = any(token.kind in ("or", "tight or") for token in self._tokens)
         parts = [self._alternatives("", 0)]
-        while self._take("close"):
-            self.problems.append("a ) closes no (")
+        while stray := self._take("close", "tight close"):
+            # In "size)" and ":)" it is punctuation, unless the missing "(" would change what an OR joins.
+            if stray.kind == "close" or has_or:
+                self.problems.append("a ) closes no (")
             parts.append(self._alternatives("", 0))
         return _all_of(parts)
 
@@ -108,7 +119,7 @@ class _Parser:
             self._tokens.clear()
             return Group()
         inner = self._alternatives(field, depth + 1)
-        if not self._take("close"):
+        if not self._take("close", "tight close"):
             self.problems.append("a ( is not closed")
         elif not inner.parts:
             self.problems.append("( ) holds no term")
@@ -155,9 +166,9 @@ def _negated(group: Group) -> Group:
     return _all_of([group])._replace(negated=True)
 
 
-def _without_patch_tag(text: str) -> str:
+def _without_subject_tags(text: str) -> str:
     tag = _PATCH_TAG.match(text)
-    return f"{' '.join(_VERSION.findall(tag[1]))} {text[tag.end() :]}" if tag else text
+    return f"{' '.join(_VERSION.findall(tag[1]))} {text[tag.end() :]}" if tag else _REPLY.sub("", text)
 
 
 def in_bodies(query: Query) -> str | None:

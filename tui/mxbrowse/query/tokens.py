@@ -15,7 +15,7 @@ _SPACE = pattern(r"\s*")
 
 
 class Token(NamedTuple):
-    kind: Literal["word", "phrase", "unclosed phrase", "open", "close", "or", "tight or"]
+    kind: Literal["word", "phrase", "unclosed phrase", "open", "close", "tight close", "or", "tight or"]
     field: str = ""
     value: str = ""
     negated: bool = False
@@ -53,11 +53,11 @@ def _next(text: str, at: int) -> tuple[Token | None, int]:
 
 
 def _operator(found: re.Match[str]) -> Token | None:
-    if found[1]:
-        return Token("close")
     if found[3]:
         return Token("or") if found[3] == "OR" else None
     before, after = found.string[: found.start()][-1:], found.string[found.end() :][:1]
+    if found[1]:
+        return Token("tight close" if before.strip() else "close")
     return Token("tight or" if before.strip() and after.strip() else "or")
 
 

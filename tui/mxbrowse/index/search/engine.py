@@ -22,15 +22,18 @@ def run(query: Query, scope: Scope, sort: Sort | None, *, nearest: bool) -> Foun
     """With no `sort`, the best match comes first, and among equals the newest."""
     order, search = scope.index.order(sort or "activity"), _Search(scope)
     matching = search.all_of(query.root, forgiving=True, nearest=nearest)
-    if (search.left_out or matching == set()) and (titled := pasted.with_title(scope.index, query.text)):
-        return Found(array("I", filter(titled.__contains__, order)), words(query.text))
+    if (search.left_out or matching == set()) and (titled := pasted.with_title(scope.index, query)):
+        return Found(array("I", filter(titled.__contains__, order)), words(query.text), pasted=True)
     if matching is None:
         return Found(order, problems=search.problems)
     ids = list(filter(matching.__contains__, order))
     if sort is None and len(ids) > 1:
         ranking.rank(ids, scope.index, search.evidence)
     highlights = [*search.highlights, *(word for unit in search.evidence.units for word in unit.highlights)]
-    return Found(array("I", ids), list(dict.fromkeys(highlights)), search.reasons, search.left_out, search.problems)
+    is_title = bool(query.problems and query.may_be_pasted and pasted.with_title(scope.index, query))
+    return Found(
+        array("I", ids), list(dict.fromkeys(highlights)), search.reasons, search.left_out, search.problems, is_title
+    )
 
 
 class _Sieve(NamedTuple):

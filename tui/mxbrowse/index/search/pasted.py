@@ -1,5 +1,6 @@
 """Finds a thread by what people copy from elsewhere: a Message-ID, a link, a hash, a printed key or a title."""
 
+from itertools import islice
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -10,8 +11,13 @@ from mxbrowse.index.database import decode_note
 from mxbrowse.index.reader import Index
 from mxbrowse.index.search.scope import Scope
 from mxbrowse.index.tables import links, listing, parties, terms
+from mxbrowse.query.syntax import SHORTEST_TITLE, Query
 
-_SHORTEST_TITLE = 3
+# "Re: [jira] (WIDGET-1) ", "Review Request 6: " and the like stand before a title, and "[widget]" or "(#52)" after it.
+_LABEL_END = pattern(r"\]:? *|[:)] +")
+_LAST_TAG = pattern(r" (?:\[[^][]{1,100}\]|\([^()]{0,20}[#!]\d{1,12}\))$")
+_MOST_LABELS = 8
+_CUT = ("...", "…")
 _HASH = pattern(r"[0-9a-fA-F]{7,64}")
 # A Message-ID may hold a `=` itself, so only a short name before one is taken for a parameter's.
 _URL_PIECE = pattern(r"[/?#&;](?:[a-z]{1,8}=)?([^/?#&;]+)")
@@ -51,9 +57,22 @@ def _named(scope: Scope, text: str) -> set[int]:
     return found
 
 
-def with_title(index: Index, text: str) -> set[int]:
+def with_title(index: Index, query: Query) -> set[int]:
     """A pasted title may hold what reads as syntax, as "return -EINVAL for #4" does."""
-    return terms.titled(index, text) if len(words(text)) >= _SHORTEST_TITLE else set()
+    found = terms.titled(index, query.text) if len(words(query.text)) >= SHORTEST_TITLE else set()
+    return found or (_with_subject(index, query.text) if query.may_be_pasted else set())
+
+
+def _with_subject(index: Index, subject: str) -> set[int]:
+    """The threads with the longest title that is all of a subject line but what mailers and systems put around it."""
+    starts = [0, *(label.end() for label in islice(_LABEL_END.finditer(subject), _MOST_LABELS))]
+    bodies = dict.fromkeys((subject, _LAST_TAG.sub("", subject)))
+    for title in (body[start:] for start in starts for body in bodies):
+        size = len(words(title))
+        cut = title.endswith(_CUT) and size >= SHORTEST_TITLE
+        if size and (found := terms.titled(index, title.rstrip(".… ") if cut else title, whole=not cut)):
+            return found
+    return set()
 
 
 def with_commit(scope: Scope, sha: str) -> set[int]:
