@@ -185,3 +185,11 @@ def test_print_unfolds_details_and_has_each_comment_once(tab, saved):
     tab.open(saved(opened("<details><summary>Log</summary>\n\nInside\n\n</details>"), REVIEWED[1]), media="print")
     text = tab.value("document.body.innerText")
     assert (text.count("Inside"), text.count("Does this need the lock?")) == (1, 1)
+
+
+def test_a_number_links_to_its_thread_if_the_page_has_it(page):
+    text = "See #53 and example-org/widget#53, not `#53`, #54, #99 or https://example.org/#53."
+    found = page(opened(text), opened(number=53, title="Other"), opened(number=54), query="is:pr -#54")
+    links = found.css(".body a[href^='#']")
+    assert [link.text() for link in links] == ["#53", "example-org/widget#53"]
+    assert {"Other" in found.css_first(link.attributes["href"]).text() for link in links} == {True}

@@ -220,3 +220,19 @@ def test_the_editor_may_have_arguments(write, monkeypatch):
     monkeypatch.delenv("VISUAL", raising=False)
     monkeypatch.setenv("EDITOR", "printf new >")
     assert (programs.edit(path), path.read_text()) == (0, "new")
+
+
+@pytest.mark.parametrize(
+    ("me", "others", "expected"),
+    [
+        (f"me = 'Ben <{BEN.upper()}>'", {"To": DEV, "Cc": BEN}, ([ADA], [DEV])),
+        (f"me = 'borrery'\n[people]\nBen = ['borrery', '{BEN}']", {"To": BEN}, ([ADA], [])),
+        ("me = 'Ben Orrery'", {"To": f"Ben Orrery <{BEN}>"}, ([ADA], [BEN])),
+        (f"me = '{ADA}'", {"To": BEN, "Cc": DEV}, ([BEN], [DEV])),
+        (f"me = '{ADA}'", {"To": ADA}, ([ADA], [])),
+    ],
+)
+def test_a_reply_does_not_go_to_the_user(draft, write, me, others, expected):
+    write(me, config.path())
+    message = read(draft(mail(**others)))
+    assert (addresses(message, "To"), addresses(message, "Cc")) == expected

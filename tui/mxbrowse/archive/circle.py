@@ -27,6 +27,12 @@ class Circle:
 
         return people.user(next(iter(self._clones), None))
 
+    def my_addresses(self) -> set[str]:
+        """Only those that the user has stated, in lower case: a namesake must not be taken for them."""
+        mine = {clue for spelling in self.me for clue in clues_in(spelling)}
+        tied = [clue for tie in self.ties() if not mine.isdisjoint(tie.clues) for clue in tie.clues]
+        return {value for kind, value in (*mine, *tied) if kind == "address"}
+
     def ties(self) -> list[Tie]:
         """Those of the config come last, so that its names outrank a mailmap's."""
         ties = []

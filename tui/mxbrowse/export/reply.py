@@ -34,7 +34,7 @@ def draft(archive: Archive, thread: Thread, item: Event | Commit | None) -> Draf
     if found is None:
         raise ArchiveError("there is no mail with headers here to reply to")
     event, envelope = found.event, Envelope(archive.raw(found.mail))
-    to, cc = _recipients(envelope, event)
+    to, cc = _without(archive.my_addresses(), *_recipients(envelope, event))
     subject = _subject(envelope)
     headers = {"To": _listed(to), "Cc": _listed(cc), "Subject": _encoded(subject)} | _threading(envelope, event)
     headers |= {"MIME-Version": "1.0", "Content-Type": "text/plain; charset=utf-8", "Content-Transfer-Encoding": "8bit"}
@@ -81,6 +81,12 @@ def _recipients(envelope: Envelope, event: Event) -> tuple[list[Address], list[A
     others = [*envelope.addresses("To"), *envelope.addresses("Cc"), *the_list, *reply_to]
     to = _each_once(asked or writer or reply_to or the_list or others[:1] or senders, [])
     return to, _each_once(others, to)
+
+
+def _without(mine: set[str], to: list[Address], cc: list[Address]) -> tuple[list[Address], list[Address]]:
+    """A reply to the user's own mail goes to whom that went. It goes to the user only if there is nobody else."""
+    first, rest = ([one for one in field if one.address.lower() not in mine] for field in (to, cc))
+    return (first, rest) if first or not to else (rest[:1] or to, rest[1:])
 
 
 def _each_once(addresses: Iterable[Address], besides: list[Address]) -> list[Address]:

@@ -1,7 +1,7 @@
 """Takes text apart for the page: its links, its quotations, and who wrote it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 from zlib import crc32
@@ -12,6 +12,9 @@ from mxbrowse.presentation import markup
 from mxbrowse.presentation.markup import Part
 
 _URL = re.compile(r"(https?://[^\s<>\"]{0,2000}[^\s<>\".,;:!?)\]'*_`])")
+_REFERENCE = re.compile(
+    r"(?<![\w/&.-])((?:[\w.-]{1,60}(?:/[\w.-]{1,60}){1,4})?[#!]\d{1,9}|[A-Z][A-Z0-9_]{1,30}-\d{1,9}|D\d{1,9})\b"
+)
 _WEB = re.compile(r"https?://[^\s/]\S*", re.I)
 _QUOTE = re.compile(r"(?:> ?){1,4}")
 _TAG = re.compile(r"\s*(?:Reviewed|Acked|Tested)-by: ")
@@ -37,9 +40,15 @@ def web(url: str | None) -> str | None:
     return url if url and _WEB.fullmatch(url) else None
 
 
-def linked(text: str) -> list[str]:
-    """Text and the addresses in it, by turns."""
-    return _URL.split(text)
+def linked(text: str, place_of: Callable[[str], str | None] | None) -> Iterator[tuple[str, str | None]]:
+    """The pieces of a text, each with where it leads: an address to the web, and `#52` to its place in the page."""
+    for at, piece in enumerate(_URL.split(text)):
+        if at % 2:
+            yield piece, piece
+        elif place_of is None:
+            yield piece, None
+        else:
+            yield from ((one, place_of(one) if n % 2 else None) for n, one in enumerate(_REFERENCE.split(piece)))
 
 
 def passages(text: str) -> Iterator[Passage]:

@@ -73,6 +73,11 @@ class Sheet:
         """None for an event of another version's thread."""
         return self._anchors.get(id(event))
 
+    def place_of(self, reference: str) -> str | None:
+        """The link to the thread that a `#52` in this one's text means, if the page has it."""
+        found = self._page.archive.resolve(reference, self.thread) if len(self._page.keys) > 1 else None
+        return f"#{anchor(found.key)}" if found and self.on_page(found.key) else None
+
     def url_of(self, event: Event | None) -> str | None:
         """Where an event, or for None the thread, is on the web."""
         if url := (event or self.thread).url:
