@@ -224,3 +224,17 @@ def test_format_1_marks_on_a_wrapper_or_a_digest_pass_to_what_is_inside(store, a
     digest = mail(f"Topics\n{'-' * 70}\n\n{topics}End of Dev Digest", subject="Dev Digest", id="digest@example.org")
     wanted = {"Disk": (0, True), "First": (0, True), "Second": (0, True), "Hello": (1, False)}
     assert marks(archive_of(wrapper, digest, mail())) == wanted
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "<ada@example.org>",
+        "Message from Ada <ada@example.org>\n of Monday <gone@example.org>",
+        "Ada <ada@example.org>'s message of Monday",
+    ],
+)
+def test_a_format_1_star_on_a_thread_that_was_keyed_by_an_address(store, archive_of, header):
+    in_format_1(store, ada=[])
+    reply = mail(subject="Re: Plan", To="ada@example.org", In_Reply_To=header, at=1)
+    assert marks(archive_of(reply, mail())) == {"Plan": (1, True), "Hello": (1, False)}

@@ -246,6 +246,9 @@ class Archive:
     def knows_me(self) -> bool:
         return bool(self.circle.me)
 
+    def my_addresses(self) -> set[str]:
+        return self.circle.my_addresses()
+
     def for_me(self, results: Results) -> Results:
         return results.for_me()
 

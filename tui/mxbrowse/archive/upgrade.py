@@ -1,13 +1,21 @@
 """Finds the messages that marks of format 1 meant. That takes the mail, so it happens as each archive is opened."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 
+from mxbrowse.base.errors import ChangedError
 from mxbrowse.base.text import short_hash
+from mxbrowse.index import loader
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables import listing
+from mxbrowse.model.notes import Note
 from mxbrowse.user import format_1
 from mxbrowse.user.marks import Marks
+
+_AT_ONCE = 2000
 
 
 def take_over_marks(index: Index, marks: Marks) -> None:
@@ -35,11 +43,12 @@ def _take_over(index: Index, marks: Marks, progress: dict[str, str]) -> None:
     mails: list[tuple[format_1.Mail, int, int]] = []
     # Some digests that are now split were one message then, and a thread by themselves.
     enclosed: list[tuple[str, int, int]] = []
-    for _, thread, note in index.notes():
+    by_mail = any(key.startswith("mail:") for key in starred)
+    for thread, note, parents in _with_old_parents(index, reread=by_mail):
         if note.enclosure:
             enclosed.append((note.enclosure, thread, note.mark))
         offers = bool(note.reading.commits)
-        old = format_1.mail(note.id, note.digest, note.date, note.parents, note.address, note.subject, offers)
+        old = format_1.mail(note.id, note.digest, note.date, parents, note.address, note.subject, offers)
         mails.append((old, thread, note.mark))
     mails.sort(key=lambda entry: entry[0][:3])
 
@@ -53,10 +62,22 @@ def _take_over(index: Index, marks: Marks, progress: dict[str, str]) -> None:
     read += [mark for digest, _, mark in enclosed if format_1.mark(digest, 0) in seen]
 
     keys = {(thread, key.lower()) for thread, key in listing.short_keys(index).items()}
-    if any(key.startswith("mail:") for key in starred):
+    if by_mail:
         threads = format_1.Threads(old for old, _, _ in mails)
         keys |= {(thread, threads.key(old)) for old, thread, _ in mails}
         keys |= {(thread, f"mail:{short_hash(digest)}") for digest, thread, _ in enclosed}
     found = [(thread, starred[key]) for thread, key in keys if key in starred]
     stars = [[*marked.own, *marked.others] for _, marked in listing.marked(index, [thread for thread, _ in found])]
     marks.take_over(read, stars, [key for _, key in found], **progress)
+
+
+def _with_old_parents(index: Index, *, reread: bool) -> Iterator[tuple[int, Note, tuple[str, ...]]]:
+    """Each note and its thread, with the ids that it replied to in format 1, which only its headers can tell."""
+    notes = index.notes()
+    while some := list(islice(notes, _AT_ONCE)):
+        own = {note.origin: note.id for _, _, note in some if reread and not (note.enclosure or note.snippet)}
+        parents = {}
+        with suppress(ChangedError):  # the index's own reading is then the best that is left
+            for origin, store, data in loader.extents(own, index.source):
+                parents[origin] = format_1.parents(store.original(data)[1], own[origin])
+        yield from ((thread, note, parents.get(note.origin, note.parents)) for _, thread, note in some)

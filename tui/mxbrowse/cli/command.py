@@ -57,8 +57,9 @@ def _run(args: Namespace) -> None:
     settings = config.load()
     has_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     browsing = has_screen and not (args.format or args.stats or args.limit is not None)
-    if not browsing and (problems := parse(args.query, settings.searches).problems):
-        raise QueryError(problems[0])
+    query = parse(args.query, settings.searches)
+    if not browsing and query.problems and not query.may_be_pasted:
+        raise QueryError(query.problems[0])
     if not (paths := paths or beginning.choose(settings, browsing=browsing and sys.stdin.isatty())):
         return
     with fetching.opening(paths):

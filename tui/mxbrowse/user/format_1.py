@@ -9,6 +9,7 @@ from struct import unpack_from
 from typing import NamedTuple
 from zlib import crc32
 
+from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import short_hash
 
 _REPLY = re.compile(r"(?:\[[^]]{1,40}\] )?(?:re|aw|sv|antw|回复|答复)(?:\[\d+\]| ?)[:：]", re.I)
@@ -17,6 +18,11 @@ _PATCH = re.compile(
 )
 _VERSION = re.compile(r"(?:\b|PATCH|RFC|_)v(\d{1,3})\b", re.I)
 _PART = re.compile(r"\b(\d{1,4})/(\d{1,4})\b")
+_HEADERS_END = re.compile(rb"\n\r?\n")
+_IN_REPLY_TO = pattern(r"^In-Reply-To:(.*(?:\n[ \t].*)*)", re.I | re.M)
+_REFERENCES = pattern(r"^References:(.*(?:\n[ \t].*)*)", re.I | re.M)
+_ID = pattern(r"<([^<>]{1,998})>")
+_MOST_PARENTS = 30
 _SPREAD = timedelta(hours=1)
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
@@ -28,6 +34,21 @@ def unpacked(seen: bytes) -> tuple[int, ...]:
 def mark(id: str, repeat: int) -> int:
     """`repeat` counts the earlier messages of the thread that had this id."""
     return crc32(id.encode(), repeat)
+
+
+def parents(raw: bytes, own_id: str) -> tuple[str, ...]:
+    """The first thing in In-Reply-To that looked like an id was the parent, even if it was someone's address."""
+    end = _HEADERS_END.search(raw)
+    head = raw[: end.start() if end else None].decode(errors="replace")
+    replied_to, references = (header.findall(head) for header in (_IN_REPLY_TO, _REFERENCES))
+    named = [*_ids("".join(replied_to[:1]))[:1], *reversed(_ids(" ".join(references)))]
+    chain = [id for id in dict.fromkeys(named) if id != own_id]
+    return tuple(chain if len(chain) <= _MOST_PARENTS else [*chain[: _MOST_PARENTS - 1], chain[-1]])
+
+
+def _ids(value: str) -> list[str]:
+    found = _ID.findall(value) or [word.strip("<>") for word in value.split() if "@" in word]
+    return [id for id in ("".join(item.split()) for item in found) if id]
 
 
 class Series(NamedTuple):

@@ -171,7 +171,8 @@ def _pull_request(message: Message, subject: Subject, body: Body) -> Reading | N
     event = replace(reading.events[0], body=trim(message.text), action="asked for a pull", part=None)
     offered = (Commit(tip[1], tip[2], role="proposed", part=(1, 1)),) if tip else ()
     paths = tuple(_STAT_PATH.findall(message.text))
-    return replace(reading, events=(event,), commits=offered, paths=paths, commit_names=())
+    keywords = (*reading.keywords, message.subject)  # people look for it as "git pull"
+    return replace(reading, events=(event,), commits=offered, paths=paths, commit_names=(), keywords=keywords)
 
 
 def _target(subject: Subject, body: Body) -> str:

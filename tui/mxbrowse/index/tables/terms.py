@@ -63,7 +63,8 @@ def crowded(index: Index) -> dict[int, str]:
     return dict(index.rows("SELECT thread, titles FROM crowded"))
 
 
-def titled(index: Index, text: str) -> set[int]:
-    """The threads with a title that holds this very text, punctuation and all."""
-    sql = "SELECT rowid AS id FROM heads WHERE heads MATCH ? AND instr(lower(title), lower(?))"
-    return set(index.ids(sql, f"title: {phrase(words(text), prefix=False)}", fold(text)))
+def titled(index: Index, text: str, *, whole: bool = False) -> set[int]:
+    """The threads with a title that holds this very text, punctuation and all, or that is the `whole` of it."""
+    sql = "SELECT rowid AS id FROM heads WHERE heads MATCH ?1 AND instr(lower(?3 || title || ?3), lower(?2))"
+    edge = "\n" if whole else ""  # each title has a line
+    return set(index.ids(sql, f"title: {phrase(words(text), prefix=not whole)}", edge + fold(text) + edge, edge))
