@@ -4,8 +4,9 @@ import pytest
 from running import run, threads
 
 import mxbrowse
-from mail import mail, mbox, opened
+from mail import mail, mbox, merged, opened, pushed
 
+SHA = "1f8bb26" + "c4" * 16 + "d"
 TITLES = [
     "Close idle sockets",
     "Close idle sockets sooner",
@@ -59,3 +60,24 @@ def test_a_closing_parenthesis_on_a_word_is_punctuation_unless_it_may_end_an_or(
 def test_a_request_to_pull_is_found_by_its_tag(archive_of):
     archive = archive_of(mail("Please pull from git.", subject="[GIT PULL] pool fixes for 1.1"), *MAILS)
     assert [thread.title for thread in archive.search("git pull")] == ["pool fixes for 1.1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Message-ID: <a@example.org>", [52]),
+        ("Link: https://lore.example.org/r/a@example.org", [52]),
+        ("lore.example.org/dev/a@example.org/T/#u", [52]),
+        ("github.com/example-org/widget/pull/53/files", [53]),
+        (f"commit {SHA}", [None, 52]),
+        (f'Fixes: {SHA[:12]} ("As it was called then")', [None, 52]),
+        (f"`{SHA[:7]}`", [None, 52]),
+        ("PR #53", [53]),
+        ("pr53", [53]),
+        ("PR 54", []),
+        (f"zebra {SHA}", []),
+    ],
+)
+def test_a_name_is_found_with_the_words_that_cite_it(archive_of, text, expected):
+    archive = archive_of(opened(id="a@example.org"), opened(number=53, at=1), merged(at=2), pushed(sha=SHA, at=3))
+    assert [thread.number for thread in archive.search(text, sort="activity")] == expected

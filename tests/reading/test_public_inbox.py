@@ -212,3 +212,10 @@ def test_an_inbox_that_public_inbox_wrote(tmp_path, home, monkeypatch, open_arch
     program("public-inbox-learn", "rm", given=mails[0])
     archive.update()
     assert titles(archive) == "B"
+
+
+def test_all_git_points_to_the_inbox_that_it_is_part_of(epoch, tmp_path):
+    git(tmp_path, "init", "--bare", "dev/all.git")
+    ran = run(tmp_path / "dev/all.git")
+    assert (ran.code, ran.err.count("\n"), "open the inbox's folder" in ran.err) == (1, 1, True)
+    assert counts(tmp_path / "dev") == (2, 0, [])

@@ -40,6 +40,9 @@ def signature(found: Sequence[Found]) -> str:
 
 def check(path: str, stores: Stores) -> None:
     """Refuse, at once, a path that cannot be read or is plainly no mail."""
+    above, name = os.path.split(os.path.normpath(path))
+    if name == "all.git" and os.path.isdir(os.path.join(above, "git")):
+        raise ArchiveError(f"{path}: has no history of its own; open the inbox's folder, which is one level up")
     try:
         if os.path.isdir(path):
             os.scandir(path).close()

@@ -22,8 +22,8 @@ def run(query: Query, scope: Scope, sort: Sort | None, *, nearest: bool) -> Foun
     """With no `sort`, the best match comes first, and among equals the newest."""
     order, search = scope.index.order(sort or "activity"), _Search(scope)
     matching = search.all_of(query.root, forgiving=True, nearest=nearest)
-    if (search.left_out or matching == set()) and (titled := pasted.with_title(scope.index, query)):
-        return Found(array("I", filter(titled.__contains__, order)), words(query.text), pasted=True)
+    if (search.left_out or matching == set()) and (named := pasted.as_a_whole(scope, query)):
+        return Found(array("I", filter(named.__contains__, order)), words(query.text), pasted=True)
     if matching is None:
         return Found(order, problems=search.problems)
     ids = list(filter(matching.__contains__, order))

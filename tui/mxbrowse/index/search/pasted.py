@@ -1,5 +1,6 @@
 """Finds a thread by what people copy from elsewhere: a Message-ID, a link, a hash, a printed key or a title."""
 
+import re
 from itertools import islice
 from urllib.parse import unquote
 from zlib import crc32
@@ -18,6 +19,13 @@ _LABEL_END = pattern(r"\]:? *|[:)] +")
 _LAST_TAG = pattern(r" (?:\[[^][]{1,100}\]|\([^()]{0,20}[#!]\d{1,12}\))$")
 _MOST_LABELS = 8
 _CUT = ("...", "…")
+# A header, a commit's trailer or the first line of `git show`; and a number as people say it.
+_CITED = pattern(
+    r"(?:PR|MR|pull request|issue) ?[#!]?([0-9]{1,12})"
+    r"|(?:(?:Message-ID|In-Reply-To|mid|Link|Closes|Fixes): ?|commit )(\S+)(?: \(.*\))?",
+    re.I,
+)
+_BARE_LINK = pattern(r"[\w-]+(?:\.[\w-]+)+/[^/]")  # as a browser's address bar shows one
 _HASH = pattern(r"[0-9a-fA-F]{7,64}")
 # A Message-ID may hold a `=` itself, so only a short name before one is taken for a parameter's.
 _URL_PIECE = pattern(r"[/?#&;](?:[a-z]{1,8}=)?([^/?#&;]+)")
@@ -39,7 +47,7 @@ def meant(scope: Scope, text: str) -> set[int]:
     if text.isalpha() and not _HASH.fullmatch(text):
         return set()
     # A sentence's punctuation may have been copied along.
-    spellings = {one.removeprefix("<").removesuffix(">") for one in (text, text.rstrip(".,;"))}
+    spellings = {one.removeprefix("<").removesuffix(">") for one in (text, text.rstrip(".,;").strip("`"))}
     return set().union(*(_named(scope, one) for one in spellings))
 
 
@@ -48,6 +56,8 @@ def _named(scope: Scope, text: str) -> set[int]:
     if "://" in text:
         return _linked(scope, text)
     found = set(listing.ids_of(index, [text]))
+    if _BARE_LINK.match(text):
+        found |= _linked(scope, f"https://{text}")
     if _HASH.fullmatch(text):
         found |= with_commit(scope, text.lower())
     if "@" in text[1:]:
@@ -55,6 +65,16 @@ def _named(scope: Scope, text: str) -> set[int]:
         voices, _ = scope.people.meant(text, parties.PRESENT, quoted=False, forgiving=False)
         found |= scope.people.threads(voices, parties.PRESENT)
     return found
+
+
+def as_a_whole(scope: Scope, query: Query) -> set[int]:
+    """The threads that all of a search stands for: a title, a subject line, or a name as it is cited."""
+    if cited := _CITED.fullmatch(query.text):
+        number, name = cited.groups()
+        found = meant(scope, name) if name else terms.matching(scope.index, "numbers", [[number]], prefix=False)
+        if found:
+            return found
+    return with_title(scope.index, query)
 
 
 def with_title(index: Index, query: Query) -> set[int]:
