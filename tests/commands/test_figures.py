@@ -62,6 +62,7 @@ def test_on_a_patch_list_replies_and_tags_are_review_and_a_bare_notice_is_not(fi
     assert pairs(found) == [(name, "Ada Quill", 1) for name in ("Ben", "Cy", "Ed")]
     assert [entry["count"] for entry in found["reviewers"]] == [1, 1, 1]
     assert found["median_seconds_to_first_review"] == 30 * 60
+    assert isinstance(found["median_seconds_to_first_review"], float)  # however many threads it is the median of
 
 
 @pytest.mark.parametrize(("first", "revisions"), [(1, 2), (4, 5)])
