@@ -59,7 +59,7 @@ def read(message: Message) -> Reading | None:
     sender = _SENDER.match(message.name or "")
     event = Event("comment", (sender[1] if sender else message.name) or None, message.date, markdown=False)
     own, quoted = _own_words(text, key)
-    reading = _notification(own, replace(event, url=link[1] if link else None))
+    reading = _notification(own, replace(event, url=link[1] if link else None, wiki=True))
     if reading is None:
         if not (sender or (message.address or "").startswith("jira")):
             return _reply(message, key, title)
