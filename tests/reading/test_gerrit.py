@@ -145,3 +145,8 @@ def test_a_site_below_any_folder(threads_of, link):
     commit = pushed(f"{TITLE}\n\nChange-Id: I{'0' * 40}\nReviewed-on: {url}", at=5)
     _, thread = threads_of(patch_set().replace(CHANGE, url), commit)
     assert (thread.key, thread.state) == ("widget#52", "merged")
+
+
+def test_a_site_that_marks_its_senders_otherwise(threads_of):
+    push = patch_set("newpatchset", "asks again", patch_set=2, sender='"Ada Quill (Gerrit)" <gerrit@example.org>')
+    assert acts(threads_of(push)[0]) == [("push", "Ada Quill", "uploaded patch set 2")]

@@ -207,3 +207,29 @@ def test_a_description_may_begin_with_an_indented_label(threads_of):
 )
 def test_a_projects_own_statuses(threads_of, change, state):
     assert threads_of(jira("Resolved", "resolved {}."), jira_update(f"    Status: {change}", at=90))[0].state == state
+
+
+def test_an_edit_of_the_description_alone_is_no_opening(threads_of):
+    (thread,) = threads_of(jira_update("    Description: They pile up."))
+    assert (thread.state, acts(thread)) == ("unknown", [("mail", "Ben Orrery", "edited the description")])
+
+
+def test_a_projects_own_field_of_several_paragraphs(threads_of):
+    text = "    Test Plan: \nRun it.\n\nTwice.\n       Status: Resolved  (was: Open)\n\nDone."
+    (thread,) = threads_of(jira_update(text))
+    assert (thread.state, [event.body for event in thread.events]) == ("closed", ["Run it.\n\nTwice.", "Done.", ""])
+
+
+def test_a_stray_bracket_in_an_old_value_loses_no_comment(threads_of):
+    (thread,) = threads_of(ticket(), jira_update("    Description: Fine.  (was: Bad :( really)\n\nReworded.", at=90))
+    assert [event.body for event in thread.events] == ["Fine.", "Reworded."]
+
+
+@pytest.mark.parametrize("mailed", [[], [pushed("POOL-12. Close them", at=-1)]], ids=["alone", "with its mail"])
+def test_a_commit_that_the_bot_reports_is_mentioned(threads_of, mailed):
+    text = (
+        f"Commit {SHA} in pool's branch refs/heads/main from Ada\n[ {URL}/commit/{SHA} ]\n\nPOOL-12. Close them"
+    )
+    thread, *_ = threads_of(jira_comment(text, who="ASF subversion and git services"), *mailed)
+    assert [(c.sha, c.role, c.subject) for c in thread.commits] == [(SHA, "mentioned", "POOL-12. Close them")]
+    assert thread.state == "unknown"

@@ -82,10 +82,17 @@ def test_an_unknown_layout_is_no_patch_either(threads_of):
     assert (thread.key, thread.kind, said(thread)) == ("D52", "pr", [("mail", "Ada Quill", "Hi all,\n\nplease look.")])
 
 
-@pytest.mark.parametrize("by", ["authored by borrery", "authored by aquill, committed by borrery"])
+@pytest.mark.parametrize(
+    "by", ["authored by borrery", "authored by borrery, committed by ", "authored by aquill, committed by borrery"]
+)
 def test_a_mail_that_only_reports_the_commit(threads_of, by):
     text = (
         "This revision was automatically updated to reflect the committed changes.\n"
         f"Closed by commit rW1f8bb26c4c4c: Close idle sockets ({by})."
     )
     assert acts(threads_of(phabricator(text))[0]) == [("merged", "borrery", None)]
+
+
+@pytest.mark.parametrize("text", [f"See\n\n{REVISION}\n\nfor more.", "Two faults.\n\nFiles:\n  too many\n\nAnd more."])
+def test_a_comment_that_looks_like_the_tail_is_whole(threads_of, text):
+    assert threads_of(phabricator(f"borrery added a comment.\n\n{text}"))[0].events[0].body == text

@@ -25,7 +25,7 @@ _KNOWN_SENTENCE = pattern(
 _CERTAIN = pattern(r"(?!I |We )\S+ (?:added (?:a comment|inline comments)\.|[a-z ]{6,22} this revision\b)")
 _IMPERSONAL = ("This revision ", "Closed by commit ", "This diff ")
 _TAIL = pattern(
-    r"\n\n(?:Repository:|Files:|Changed prior to commit:|REPOSITORY|BRANCH|CHANGES SINCE LAST (?:ACTION|UPDATE)"
+    r"\n\n(?:Repository:|Changed prior to commit:|REPOSITORY|BRANCH|CHANGES SINCE LAST (?:ACTION|UPDATE)"
     r"|CHANGED PRIOR TO COMMIT|REVISION DETAIL|AFFECTED FILES|EMAIL PREFERENCES|COMMITS?)\n  \S"
 )
 _FILES = pattern(r"\n(?:Files:|AFFECTED FILES)((?:\n  .+)+)")
@@ -38,7 +38,7 @@ _PARENTS = pattern(r"\n\S+ wrote:(?:\n>.*)++")
 _COMMIT = pattern(
     r"Closed by commit (?:(?:r[A-Z]+|R\d+:)([0-9a-f]{12,40})|(\S+?))(?:: (.*?))?(?: \(authored by .*)?\.?$"
 )
-_COMMITTER = pattern(r"(?:\(authored|, committed) by ([\w.-]{1,100})\)\.$")
+_COMMITTER = pattern(r"(?:\(authored|, committed) by ([\w.-]{1,100})(?:, committed by )?\)\.$")
 _TRAILER = pattern(r"(?mi)^ {0,8}Differential Revision:\s+(\S+)")
 _STANCES: dict[str, Stance] = {"accepted this": "approve", "requested changes to this": "request_changes"}
 _CHANGES: dict[str, EventKind] = {
@@ -58,11 +58,12 @@ def read(message: Message) -> Reading | None:
     if subject and not named and _STAMP not in message.headers:
         return None
     text = f"\n{forge.tidy(message.text).lstrip()}\n"
-    link = next((link for link in _OWN_LINK.finditer(text) if not named or link[3] == named[1]), None)
+    # A comment may hold the link too, so the last counts.
+    *_, link = None, *(link for link in _OWN_LINK.finditer(text) if not named or link[3] == named[1])
     number = named[1] if named else link and link[3]
     if not number or not _is_from_phabricator(message, text, linked=bool(link)):
         return None
-    tail = _TAIL.search(text)
+    tail = _TAIL.search(text) or (None if link else _FILES.search(text))
     end = min(found.start() for found in (tail, link) if found) if tail or link else len(text)
     name = (message.name or "").partition(" via ")[0].removesuffix(" (Phabricator)") or None
     event = Event("comment", name, message.date, url=link[1] if link else None, markdown=False)

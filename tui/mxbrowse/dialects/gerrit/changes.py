@@ -30,6 +30,7 @@ _NEW_PATCH_SET = pattern(r"(?:patch set \(#|refs/changes/\d+/\d+/)(\d{1,6})")
 _FILES = pattern(r"\n---\n((?:[A-Z] .*\n)*+)(?:\d+ files? changed|\n)")
 _APPROVALS = pattern(r"\nApprovals:((?:\n  .+)+)")
 _STATE_WORD = pattern(r"\s*+(?:Patch Set \d+: )?(?:Abandoned|Restored)(?=\n|\Z)")
+_MARK = pattern(r" \((?:Code Review|Gerrit\))")
 _HASH = pattern(r"[0-9a-f]{40}")
 
 
@@ -93,7 +94,7 @@ def _is_from_gerrit(message: Message, head: str, framed: bool) -> bool:
 
 def _actor(message: Message, head: str, footer: str) -> Event:
     """The footer has the address of everyone who takes part."""
-    name, marked, _ = (message.name or "").replace("\\", "").partition(" (Code Review")
+    name, *marked = _MARK.split((message.name or "").replace("\\", ""), 1)
     sentence = _SENTENCE.search(head)
     name = name if marked or not sentence else sentence[1]
     addresses = dict(sender(value) for _, value in _FACT.findall(footer) if "<" in value)

@@ -45,7 +45,8 @@ def split(text: str) -> tuple[list[Field], str]:
 def _field(heading: re.Match[str], text: str, *, last: bool) -> tuple[Field, str]:
     """A field, and what follows its value."""
     name = heading[1].strip()
-    if name in _LONG and text.startswith("\n"):
+    # A value of several lines starts below its name, whatever a project has called the field.
+    if text.startswith("\n") and (name in _LONG or text[1:2].strip()):
         new, *old = _LONG_WAS.split(text, 1)
         kept, said = _apart(old[0], new) if old and last else ("".join(old), "")
         return Field(name, trim(new), trim(kept) if old else None), said
@@ -69,13 +70,15 @@ def _short(name: str, text: str) -> Field:
 
 def _closing(text: str, start: int) -> int:
     """Where a `(was: ...)` ends that may hold brackets and paragraphs of its own."""
-    depth, at = 0, start
+    depth, at, first = 0, start, -1
     for paragraph in text[start:].split("\n\n"):
         depth += paragraph.count("(") - paragraph.count(")")
         at += len(paragraph) + 2
-        if depth <= 0 and paragraph.rstrip().endswith(")"):
-            return at - 2
-    return -1
+        if paragraph.rstrip().endswith(")"):
+            if depth <= 0:
+                return at - 2
+            first = at - 2 if first < 0 else first
+    return first  # its own brackets do not pair up
 
 
 def _apart(old: str, new: str) -> tuple[str, str]:

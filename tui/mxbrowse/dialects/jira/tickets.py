@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
-from mxbrowse.dialects import forge, plain
+from mxbrowse.dialects import commits, forge, plain
 from mxbrowse.dialects.apache import gitbox, mirror
 from mxbrowse.dialects.jira import fields, keys
 from mxbrowse.dialects.jira.fields import Field
 from mxbrowse.dialects.jira.keys import KEY
-from mxbrowse.model import Event, Message, State
+from mxbrowse.model import Commit, Event, Message, State
 from mxbrowse.model.notes import Reading, Trust, placed
 
 _SUBJECT = pattern(
@@ -34,6 +34,10 @@ _WORK_DESCRIPTION = pattern(r"\n +Work Description: ?")
 _PULL_REQUEST = pattern(
     r"(?:Issue resolved by pull request \d+|has created a pull request for this issue:)\s+"
     r"\[?https://github\.com/([\w.-]+/[\w.-]+)/pull/(\d+)"
+)
+_COMMIT = pattern(
+    r"Commit (?P<sha>[0-9a-f]{40}) in (?:\S+ )?branch (?:refs/heads/)?(?P<branch>\S+) from (?P<author>.{1,200})\n"
+    r"\[ (?P<url>https?://\S+) \]\n"
 )
 _ENDED = ("resolved", "closed", "done")
 # Projects name their own statuses, such as "Review In Progress" and "Ready to Commit".
@@ -140,7 +144,19 @@ def _notification(text: str, event: Event) -> Reading | None:
 
 
 def _only(event: Event) -> Reading:
-    return Reading("issue", (event,), related=_pull_requests(event.body))
+    return Reading("issue", (event,), related=_pull_requests(event.body), commits=_reported(event.body))
+
+
+def _reported(text: str) -> tuple[Commit, ...]:
+    """Apache's bot comments on each commit that names the ticket."""
+    found = text.startswith("Commit ") and _COMMIT.match(text)
+    if not found:
+        return ()
+    commit = commits.commit(found["sha"], text[found.end() :], found["author"])
+    evidence = "a comment on the ticket reports it"
+    return (
+        replace(commit, branch=found["branch"], url=found["url"], role="mentioned", link="exact", evidence=evidence),
+    )
 
 
 def _pull_requests(text: str) -> tuple[tuple[str, str, str], ...]:
