@@ -193,3 +193,9 @@ def test_a_number_links_to_its_thread_if_the_page_has_it(page):
     links = found.css(".body a[href^='#']")
     assert [link.text() for link in links] == ["#53", "example-org/widget#53"]
     assert {"Other" in found.css_first(link.attributes["href"]).text() for link in links} == {True}
+
+
+def test_jiras_markup_is_drawn(page):
+    text = "Ben Orrery commented on POOL-12:\n-----\n\n{quote}Why?{quote}\n{code}<b>x</b>{code}"
+    found = page(mail(text, subject="[jira] [Commented] (POOL-12) Leak"))
+    assert (texts(found, ".body blockquote"), texts(found, ".body .snippet")) == (["Why?"], ["<b>x</b>"])

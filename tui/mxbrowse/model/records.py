@@ -130,6 +130,7 @@ class Event(Record, frozen=True):
     mentions: tuple[str, ...] = ()  # the logins that its own words call on with `@`
     quoting: bool = False  # a comment that answers by quoting, as one sent by mail does
     part: int | None = None  # the patch of its series that a comment is on
+    wiki: bool = False  # the text is in JIRA's markup
 
     @property
     def person(self) -> Person:

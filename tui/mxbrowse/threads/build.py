@@ -23,7 +23,7 @@ def build(home: str, notes: Sequence[Note]) -> Thread:
         if not flags[at]
         for event in note.reading.events
     ]
-    if len(events) > 1:
+    if len(events) > 1 or (events and events[0].edited):  # a lone edit must not pass for the opening
         events = timeline.ordered(comments.fold(events, notes), notes)
     events = discussions.number(subjects.with_changes(events, notes))
     # Replies from people have no say in what a thread is, unless there is nothing else.

@@ -14,7 +14,7 @@ from mxbrowse.base.text import count
 from mxbrowse.export import words
 from mxbrowse.export.html import code, prose
 from mxbrowse.export.html.sheet import Sheets, anchor
-from mxbrowse.presentation import markup, wording
+from mxbrowse.presentation import wording
 from mxbrowse.user import config
 
 _PIECES_AT_ONCE = 2000
@@ -40,7 +40,5 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(
-        anchor=anchor, code=code, count=count, parse=markup.parse, prose=prose, wording=wording, words=words
-    )
+    environment.globals.update(anchor=anchor, code=code, count=count, prose=prose, wording=wording, words=words)
     return environment

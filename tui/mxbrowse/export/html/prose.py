@@ -8,7 +8,7 @@ from zlib import crc32
 
 from mxbrowse.base.text import one_line
 from mxbrowse.model import Event
-from mxbrowse.presentation import markup
+from mxbrowse.presentation import markup, wiki
 from mxbrowse.presentation.markup import Part
 
 _URL = re.compile(r"(https?://[^\s<>\"]{0,2000}[^\s<>\".,;:!?)\]'*_`])")
@@ -82,10 +82,15 @@ def task(item: Part) -> tuple[str, Part]:
     return box, item._replace(parts=[first._replace(runs=runs), *item.parts[1:]])
 
 
+def parsed(text: str, event: Event) -> list[Part] | None:
+    """One of an event's texts, unless it is plain."""
+    return wiki.parse(text) if event.wiki else markup.parse(text) if event.markdown else None
+
+
 def gist(event: Event) -> str:
     """The first line of an event's own words."""
     text = event.body[:_GIST_FROM]
-    parts = markup.parse(text) if event.markdown else None
+    parts = parsed(text, event)
     text = text if parts is None else "\n".join(part.text for part in parts if part.kind != "quote")
     return one_line(next((line for line in text.split("\n") if line.strip() and line[0] != ">"), ""))[:_GIST]
 

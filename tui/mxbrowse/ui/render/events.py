@@ -93,17 +93,21 @@ def _comment(context: Context, event: Event, key: Hashable, answers: str | None,
     return [block.behind(bar) for block in blocks]
 
 
-def _is_markdown(event: Event) -> bool:
+def _is_marked_up(event: Event) -> bool:
+    if event.wiki:
+        from mxbrowse.presentation import wiki
+
+        return wiki.has_markup(event.body)
     return event.markdown and len(event.body) <= limits.MARKDOWN_CHARS
 
 
 def _preview(event: Event, key: Hashable) -> Block:
     def draw(width: int) -> list[Line]:
         first = event.body[:400].strip().partition("\n")[0]
-        if _is_markdown(event):
+        if _is_marked_up(event):
             from mxbrowse.ui.render.markdown import first_words
 
-            first = first_words(event.body)
+            first = first_words(event)
         more = Span("  " + count(event.body.count("\n") + 1, "line"), "fold")
         start = clipped([Span("▸ ", "fold"), Span(one_line(first), "muted")], width - len(more.text))
         return [Line([*start, more], fold=key, hides=event.body)]
@@ -115,7 +119,7 @@ def _body(context: Context, event: Event, key: Hashable, above: str) -> list[Blo
     if not event.body:
         nothing = "No description." if event.kind == "opened" else "No text."
         return [] if event.attachments or event.truncated else [paragraph(Span(nothing, "faint emphasis"))]
-    if _is_markdown(event):
+    if _is_marked_up(event):
 
         def draw(width: int) -> list[Line]:
             from mxbrowse.ui.render.markdown import Markdown

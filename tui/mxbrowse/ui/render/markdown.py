@@ -1,4 +1,4 @@
-"""Draws a comment's Markdown and HTML. Each comment is parsed alone, so a fence that is never closed ends with it."""
+"""Draws a comment's Markdown or wiki markup. Each is parsed alone, so a fence that is never closed ends with it."""
 
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
@@ -6,7 +6,7 @@ from itertools import groupby, zip_longest
 
 from mxbrowse.base.text import count
 from mxbrowse.model import Event
-from mxbrowse.presentation import markup
+from mxbrowse.presentation import markup, wiki
 from mxbrowse.presentation.markup import Part, Run
 from mxbrowse.ui.render import hunks, prose
 from mxbrowse.ui.render.context import Context
@@ -18,13 +18,16 @@ _LONG_CODE = 24
 _NARROWEST_COLUMN = 6
 _TASKS = {"[ ] ": Span("☐ ", "muted"), "[x] ": Span("☑ ", "good"), "[X] ": Span("☑ ", "good")}
 
-_parsed = lru_cache(maxsize=64)(markup.parse)
+
+@lru_cache(maxsize=64)
+def _parsed(text: str, is_wiki: bool) -> list[Part] | None:
+    return wiki.parse(text) if is_wiki else markup.parse(text)
 
 
-def first_words(text: str) -> str:
+def first_words(event: Event) -> str:
     """The first line that a comment shows."""
-    parts = _parsed(text)
-    shown = text if parts is None else next(filter(None, (part.text for part in parts)), "")
+    parts = _parsed(event.body, event.wiki)
+    shown = event.body if parts is None else next(filter(None, (part.text for part in parts)), "")
     return shown.strip().partition("\n")[0][:400]
 
 
@@ -34,7 +37,7 @@ class Markdown:
         self._context, self._event, self._key = context, event, key
 
     def draw(self, width: int) -> list[Line]:
-        parts = _parsed(self._event.body)
+        parts = _parsed(self._event.body, self._event.wiki)
         if parts is None:
             return prose.draw(self._event.body.split("\n"), self._context.resolve, False, width)
         return self._parts(parts, (self._key,), width) or [Line([Span("Nothing but hidden text.", "faint emphasis")])]
