@@ -227,9 +227,7 @@ def test_a_stray_bracket_in_an_old_value_loses_no_comment(threads_of):
 
 @pytest.mark.parametrize("mailed", [[], [pushed("POOL-12. Close them", at=-1)]], ids=["alone", "with its mail"])
 def test_a_commit_that_the_bot_reports_is_mentioned(threads_of, mailed):
-    text = (
-        f"Commit {SHA} in pool's branch refs/heads/main from Ada\n[ {URL}/commit/{SHA} ]\n\nPOOL-12. Close them"
-    )
+    text = f"Commit {SHA} in pool's branch refs/heads/main from Ada\n[ {URL}/commit/{SHA} ]\n\nPOOL-12. Close them"
     thread, *_ = threads_of(jira_comment(text, who="ASF subversion and git services"), *mailed)
     assert [(c.sha, c.role, c.subject) for c in thread.commits] == [(SHA, "mentioned", "POOL-12. Close them")]
     assert thread.state == "unknown"

@@ -96,3 +96,8 @@ def test_a_mail_that_only_reports_the_commit(threads_of, by):
 @pytest.mark.parametrize("text", [f"See\n\n{REVISION}\n\nfor more.", "Two faults.\n\nFiles:\n  too many\n\nAnd more."])
 def test_a_comment_that_looks_like_the_tail_is_whole(threads_of, text):
     assert threads_of(phabricator(f"borrery added a comment.\n\n{text}"))[0].events[0].body == text
+
+
+def test_a_subject_without_the_number_is_still_the_title(threads_of):
+    (thread,) = threads_of(differential(subject="[PATCH] Close idle sockets"))
+    assert (thread.key, thread.title) == ("D52", "Close idle sockets")

@@ -14,6 +14,7 @@ from mxbrowse.model.keys import Place, Pointer
 from mxbrowse.model.notes import Claim, Note, Reading, placed
 
 _SUBJECT = pattern(r"(?:Re: |\[[^]]{1,60}\] ){0,8}D(\d{1,12}): (.*)")
+_TAGS = pattern(r"^(?:Re: |\[[^]]{1,60}\] ){0,8}")
 _LINK = r"(https?://([^/\s]{1,200})/D(\d{1,12}))"
 _ANY_LINK = pattern(rf"{_LINK}\b[^#\s]*(?:#(?:inline-)?(\d+))?")
 _OWN_LINK = pattern(rf"\n(?:\n|REVISION DETAIL\n  ){_LINK}(?=\n|\Z)")
@@ -67,7 +68,7 @@ def read(message: Message) -> Reading | None:
     end = min(found.start() for found in (tail, link) if found) if tail or link else len(text)
     name = (message.name or "").partition(" via ")[0].removesuffix(" (Phabricator)") or None
     event = Event("comment", name, message.date, url=link[1] if link else None, markdown=False)
-    title = named[2] if named else ""
+    title = named[2] if named else _TAGS.sub("", subject)
     reading = _what_happened(event, text[:end], _offered(message.text, title) if end < len(text) else None)
     files = _FILES.search(text, end)
     paths = tuple(line.strip() for line in files[1].split("\n")[1:]) if files else ()
