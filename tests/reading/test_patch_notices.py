@@ -2,7 +2,8 @@
 
 import pytest
 
-from mail import mail, pushed
+from commands.running import threads
+from mail import mail, mbox, pushed
 from patching import ADA, posting, reply, series
 
 P = "p@example.org"
@@ -25,6 +26,8 @@ def landed(thread):
         "I've pushed Ada's patch with one rename.",
         "Applied to for-next, thanks for testing.",
         "Pulled, thanks.",
+        "Merged with the conflicts resolved.",
+        "Pushed to the main branch.",
     ],
 )
 def test_a_notice(threads_of, words):
@@ -46,6 +49,13 @@ def test_a_notice(threads_of, words):
         "I merged the two loops in my copy.",
         "I pushed it to my fork.",
         "I have committed a fix.",
+        "Will queue. Will merge to 'next'.",
+        "I've queued this in 'seen' for now.",
+        "This topic, merged to 'seen', breaks the build.",
+        "Merged with 'next', this conflicts with another topic.",
+        "I queued it only to see how it gets on with other topics.",
+        "I applied the series to main and built it.",
+        "Commit 1a2b3c4d (grow the pool, 2020-01-01), merged in v2.30, did that.",
         "> Applied, thanks.\n\nWhere?",
     ],
 )
@@ -53,8 +63,18 @@ def test_no_notice(threads_of, words):
     assert threads_of(posting(id=P), reply(words, P))[0].state == "open"
 
 
-@pytest.mark.parametrize(("words", "state"), [("Applied, thanks.", "open"), ("Applied to main.", "merged")])
-def test_an_author_also_applies_suggestions(threads_of, words, state):
+@pytest.mark.parametrize(
+    ("words", "state"),
+    [
+        ("Applied, thanks.", "open"),
+        ("Applied to main.", "merged"),
+        ("I pushed it to https://forge.example.org/ada/w for you to try.", "open"),
+        ("Pushed v2.", "open"),
+        ("Pushed, thanks for the review.", "merged"),
+        ("Pushed to the master branch.", "merged"),
+    ],
+)
+def test_an_author_also_applies_suggestions_and_pushes_to_a_fork(threads_of, words, state):
     assert threads_of(posting(id=P), reply(words, P, sender=ADA))[0].state == state
 
 
@@ -71,6 +91,20 @@ def test_an_author_also_applies_suggestions(threads_of, words, state):
 def test_a_series_is_merged_by_the_notice_that_completes_it(threads_of, notices, state):
     replies = [reply(words, to, subject="Pool work", at=60 + at) for at, (words, to) in enumerate(notices)]
     assert threads_of(*series(titles="abc"), *replies)[0].state == state
+
+
+@pytest.mark.parametrize(
+    ("words", "action"),
+    [("Applied patches 1-3 and 5.", "patches 1-3, 5 of 6"), ("Merged the first patch.", "patch 1 of 6")],
+)
+def test_a_partial_notice_says_what_it_took(threads_of, words, action):
+    (thread,) = threads_of(*series(titles="abcdef"), reply(words, "v1@x", subject="Pool work"))
+    assert thread.events[-1].action == f"applied in part: {action}"
+
+
+def test_a_partial_notice_is_no_review(write):
+    path = write(mbox(*series(), reply("Applied patch 1, thanks.", "v1@x", subject="Pool work")))
+    assert threads(path, "--stats")[0]["reviewers"] == []
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,10 @@ def test_a_posting_is_superseded_when_the_next_arrives_and_open_again_when_that_
         assert archive.search()[-1].state == state
 
 
-@pytest.mark.parametrize(("notice", "first"), [("Applied.", ("merged", False)), ("Queued.", ("closed", True))])
+@pytest.mark.parametrize(
+    ("notice", "first"),
+    [("Applied.", ("merged", False)), ("Queued.", ("closed", True)), ("Merged to 'next'.", ("closed", True))],
+)
 def test_one_that_landed_is_not_superseded(threads_of, notice, first):
     assert states(threads_of(*THREE[:6], reply(notice, "v1@x", subject="Pool work")))[1][1:] == first
 
@@ -85,6 +88,18 @@ def test_the_halves_of_a_split_series_do_not_replace_each_other(threads_of):
 def test_a_version_that_answers_the_first_replaces_the_second_too(threads_of):
     later = [posting(f"PATCH v{n}", f"try {n}", diff=change(f"{n}.py"), reply_to="p@x", at=n * DAY) for n in (2, 3)]
     assert [thread.superseded for thread in threads_of(posting(id="p@x"), *later)] == [False, True, True]
+
+
+def test_a_version_does_not_replace_other_work_further_up_its_thread(threads_of):
+    other = {"title": "log: rotate", "diff": change("log.py")}
+    first = posting(**other, id="log@x", reply_to="p@x", at=5)
+    second = posting("PATCH v2", **other, reply_to=["p@x", "log@x"], at=DAY)
+    assert [thread.superseded for thread in threads_of(posting(id="p@x"), first, second)] == [False, True, False]
+
+
+def test_fix_ups_with_a_stock_title_are_no_versions_of_each_other(threads_of):
+    squashes = [posting(title="SQUASH???", diff=change(line=line), at=at) for at, line in enumerate(("a()", "b = 2"))]
+    assert [thread.superseded for thread in threads_of(*squashes)] == [False, False]
 
 
 def test_many_postings_with_one_title_list_only_their_neighbours(archive_of):

@@ -18,7 +18,7 @@ _UNIQUE_TITLE = 30
 _ALIKE = 0.3
 # Only the latest postings under each name are compared, so that thousands with one title take linear time.
 _MOST_COMPARED = 12
-_NO_TITLES = {"", "no subject", "subject here"}
+_NO_TITLES = {"", "no subject", "subject here", "squash", "fixup", "wip"}
 
 
 class Version(NamedTuple):
@@ -94,7 +94,8 @@ class _Seen:
 
 
 def _own_titles(work: _Work) -> list[tuple[str, str]]:
-    return [(person, work.posting.title) for person in work.posting.people[:1]]
+    title = work.posting.title
+    return [(person, title) for person in work.posting.people[:1] if title not in _NO_TITLES]
 
 
 def _replaced_by(work: _Work, seen: _Seen) -> list[_Work]:
@@ -103,8 +104,11 @@ def _replaced_by(work: _Work, seen: _Seen) -> list[_Work]:
     cited = [name.removeprefix("id:") for name in posting.lineage if name.startswith("id:")]
     found = seen.named(name for name in posting.lineage if not name.startswith("id:"))
     found += [other for other in seen.holding(cited) if other.posting.version < posting.version]
-    found += [other for other in seen.holding(posting.parents) if _answers(work, other)]
-    found += [other for other in seen.named([*_own_titles(work), *sorted(work.names)]) if _has_titles_of(work, other)]
+    titled = [other for other in seen.named([*_own_titles(work), *sorted(work.names)]) if _has_titles_of(work, other)]
+    answered = [other for other in seen.holding(posting.parents) if _answers(work, other)]
+    # One thread may hold several pieces of work, and a reply's headers name all that are above it.
+    related = [other for other in answered if other in titled or _overlaps(work, other)]
+    found += [*(related if related or titled else answered[:1]), *titled]
     found = [other for other in dict.fromkeys(found) if other.posting.target == posting.target]
     if any(other.successor is None for other in found):
         return found
@@ -123,6 +127,10 @@ def _answers(work: _Work, other: _Work) -> bool:
     if work.people.isdisjoint(other.people):
         return False
     return work.posting.version > other.posting.version and (not other.posting.merged or other.posting.queued)
+
+
+def _overlaps(work: _Work, other: _Work) -> bool:
+    return not (work.names.isdisjoint(other.names) and work.paths.isdisjoint(other.paths))
 
 
 def _has_titles_of(work: _Work, other: _Work) -> bool:

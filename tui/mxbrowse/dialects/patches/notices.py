@@ -34,10 +34,20 @@ _OWN_COPY = pattern(
     r"|\b(?:into|with)\s(?:patch\s\d|the\s(?:previous|next|other)\s(?:patch|one)|one\spatch)|^\s*back\b"
     r"|\b(?:in|for|into)\s(?:the\snext\sversion|v\d{1,2}\b(?!\.))"
 )
+# A branch that is rebuilt every day to try what is pending, or a merge that is made to look at the result.
+_TRIAL = pattern(
+    r"\b(?:to|into|in|onto|with)\s(?:the\s)?['\"`]?(?:seen|pu|jch|gitgitgadget)\b|^\s(?:\w+\s)?with\s['\"`]?(?:next|master)\b"
+    r"|\bto\ssee\s(?:how|what|if|whether)\b|\bas\s(?:a\s)?wip\b"
+)
+# Git's maintainer writes his branches in quotes, and a topic in this one has yet to graduate.
+_COOKING = pattern(r"['\"`]next['\"`]")
+_CITED = pattern(r"\b[0-9a-f]{7,40}\s\(.*\),\s*$", re.S)
+_ELSEWHERE = pattern(r"://|\b(?:a|new|wip|topic)\sbranch\b|^\s*v\d")
 # People also apply a patch, or pull a branch, to try it.
 _TRIED = pattern(
     r"\b(?:tested|tried|to\s(?:test|try)|test\s(?:box|machine|system|rig|tree)|fail(?:s|ed)|crash\w*|hangs?|panics?"
-    r"|works|boots|breaks|cleanly|on\stop|still|and\s(?:it|the|ran|now|got|i\s(?:see|get))|but\s(?:it|the|i\s(?:see|get)))\b"
+    r"|works|boots|breaks|cleanly|on\stop|still|and\s(?:it|the|ran|now|got|saw|built|compiled|all\stests|i\s(?:see|get))"
+    r"|but\s(?:it|the|i\s(?:see|get)))\b"
     r"|(?<!thanks\s)\bfor\stesting"
 )
 _SPECIFIC = pattern(r"\b(?:to|for|into|patch\w*|series)\b")
@@ -68,7 +78,7 @@ class Notice(NamedTuple):
     sentence: str
     queued: bool  # it may yet be dropped or replaced
     rows: list[Row]
-    bare: bool = False  # an author says as much of a suggestion that they took: "Applied, thanks."
+    bare: bool = False  # an author says as much of a suggestion that they took, or of a branch of their own
 
 
 def read(own: str) -> Notice | None:
@@ -84,8 +94,11 @@ def read(own: str) -> Notice | None:
     if not rows and (named := _NAMED.match(own, verb.end())):
         said, url, linked, logged = named.groups()
         rows = [Row(None, None, said or linked or logged, url)]
-    bare = verb[0] == "applied" and not rows and not _SPECIFIC.search(sentence)
-    return Notice(sentence, verb[0] == "queued" and not rows, rows, bare)
+    if rows:
+        return Notice(sentence, False, rows)
+    shared = verb[0] == "pushed" and _ELSEWHERE.search(sentence.partition("pushed")[2]) is not None
+    bare = shared or (verb[0] == "applied" and not _SPECIFIC.search(sentence))
+    return Notice(sentence, verb[0] == "queued" or _COOKING.search(sentence) is not None, rows, bare)
 
 
 def opens(said: str) -> bool:
@@ -105,7 +118,7 @@ def _statement(text: str, verb: re.Match[str]) -> str | None:
     *earlier, clause = _CLAUSE_START.split(before)
     if end[0].startswith("?") or not _BEFORE.fullmatch(clause) or not _AFTER.match(after) or _OWN_COPY.search(after):
         return None
-    if earlier and not _leads_up_to_a_notice(before, clause):
+    if _TRIAL.search(after) or (earlier and not _leads_up_to_a_notice(before, clause)):
         return None
     tried = _TRIED.search(after if "thank" in after + before else following.partition("\n\n")[0])
     return None if verb[0] in ("applied", "pulled") and tried else f"{before}{verb[0]}{after}"
@@ -115,7 +128,7 @@ def _leads_up_to_a_notice(before: str, clause: str) -> bool:
     """As in "I fixed the typo and pushed", and not in "requests are sorted and merged"."""
     if _WRITER.search(clause):
         return True
-    if _UNREAL.search(before):
+    if _UNREAL.search(before) or _CITED.search(before):
         return False
     joined = before.removesuffix(clause).rstrip().endswith("and")
     return not joined or not _PASSIVE.search(before) or _WRITER.search(before) is not None

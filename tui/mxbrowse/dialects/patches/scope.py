@@ -34,6 +34,13 @@ def named(text: str, total: int) -> set[int] | None:
     return _listed(text, total) & everything or None
 
 
+def spelled(parts: set[int]) -> str:
+    """As in "1-3, 5"."""
+    firsts, lasts = (sorted(part for part in parts if part + step not in parts) for step in (-1, 1))
+    runs = zip(firsts, lasts, strict=True)
+    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+
+
 def is_whole(text: str) -> bool:
     return _WHOLE.search(text) is not None
 

@@ -9,7 +9,7 @@ from mxbrowse.dialects.patches import notices, quotes, reviews, scope, tags
 from mxbrowse.dialects.patches.facts import QUEUED, plain_title
 from mxbrowse.dialects.patches.offers import Offers, Version
 from mxbrowse.model import Commit, Event, Revision
-from mxbrowse.model.notes import Note, Reading, is_untagged_cover
+from mxbrowse.model.notes import PARTLY_APPLIED, Note, Reading, is_untagged_cover
 
 _FINAL_VERSION = pattern(r",? [(\[]?[vV](\d{1,3})[)\]]?$")
 
@@ -99,10 +99,12 @@ class _Series:
         landed: tuple[Commit, ...] = ()
         notice = notices.read(own)
         if notice and not (notice.bare and any(commit.author == event.author for commit in answered)):
-            landed = self._landed(notice, event, answered)
+            landed, before = self._landed(notice, event, answered), set(self._applied)
             if self._completes(notice, note, answered):
                 action = QUEUED if notice.queued else "applied it"
                 events = [*events, Event("merged", event.author, event.date, action=action, markdown=False)]
+            elif events[0].kind == "mail" and not notice.queued:
+                events[0] = replace(events[0], action=self._partly(self._applied - before))
         return replace(note.reading, events=tuple(events), commits=landed, unfinished=False)
 
     def _with_patches(self, note: Note, reading: Reading, begun: Version | None, *, opens: bool) -> Reading:
@@ -181,6 +183,10 @@ class _Series:
         else:
             self._applied.update(commit.part[0] for commit in answered if commit.part)
         return self._applied.issuperset(range(1, total + 1))
+
+    def _partly(self, parts: set[int]) -> str:
+        named = f"{'patch' if len(parts) == 1 else 'patches'} {scope.spelled(parts)} of {self._total}"
+        return f"{PARTLY_APPLIED}: {named}" if parts else PARTLY_APPLIED
 
     def _is_on_cover(self, reply: Note) -> bool:
         above = self._offer_above(reply)
