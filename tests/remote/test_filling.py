@@ -148,6 +148,12 @@ def test_a_damaged_number_is_mended_and_another_pull_request_is_not_mistaken_for
     assert [event.body for event in thread.events] == [long("Opening."), long("First.")]
 
 
+def test_a_number_that_cannot_be_mended_is_not_blamed_on_github(github, page):
+    github.open(10000, mailed=False)
+    github.say(1700001, long("First."), number=10000)
+    assert "1 in a pull request that was not found, perhaps because the digest damaged" in run(page(), "--fill").err
+
+
 def test_a_comment_that_is_gone_stays_cut_and_is_asked_for_once(github, page, open_archive):
     github.open(mailed=False)
     for id in (71, 72):

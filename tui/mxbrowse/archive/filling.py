@@ -31,6 +31,7 @@ class Outcome:
     filled: int = 0
     gone: int = 0
     missing: int = 0  # their pull request is gone or private
+    unnumbered: int = 0  # the page may have damaged its number, and no comment's id told the true one
     elsewhere: int = 0
     left: int = 0
     problem: str | None = None
@@ -40,6 +41,7 @@ class Outcome:
         remarks = {
             "gone from GitHub or unmatched": self.gone,
             "in a pull request that GitHub does not show": self.missing,
+            "in a pull request that was not found, perhaps because the digest damaged its number": self.unnumbered,
             "with no link to GitHub": self.elsewhere,
         }
         still = ", ".join(f"{number:,} {what}" for what, number in remarks.items() if number)
@@ -122,8 +124,12 @@ def _ask(cuts: Sequence[Cut], outcome: Outcome, stop: threading.Event, report: R
             wanted = _truncated(cut.events)
             gone = sum(matching.name(event) in pull.gone for event in wanted) if pull else 0
             outcome.gone += gone
-            outcome.filled += len(wanted) - gone if pull else 0
-            outcome.missing += 0 if pull else len(wanted)
+            if pull:
+                outcome.filled += len(wanted) - gone
+            elif matching.is_sure(cut.number):
+                outcome.missing += len(wanted)
+            else:
+                outcome.unnumbered += len(wanted)
             outcome.left -= 1
 
 
