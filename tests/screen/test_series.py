@@ -71,6 +71,11 @@ async def test_one_row_stands_for_every_version_and_its_unread_mail(series):
         assert [line.strip("▌ ").split()[:2] for line in user.rows.split("\n")[:2]] == [["old", "v2"], ["old", "v1"]]
 
 
+async def test_the_title_bar_counts_rows_apart_from_superseded_postings(series):
+    async with browsing(series) as user:
+        assert "1 thread + 2 superseded · 12 messages" in user.screen
+
+
 async def test_the_overview_counts_the_versions_that_a_row_stands_for(series):
     async with browsing(series) as user:
         await user.press("i")
@@ -130,13 +135,37 @@ async def test_blame_opens_on_its_file_and_the_commit_stands_under_its_patch(ser
         subprocess.run([*git, *command], check=True)
     async with browsing(series, git=[str(tmp_path / "clone")], size=NARROW, query="blame:pool.py:3") as user:
         await user.press("enter")
-        assert "pool.py" in user.cursor
+        assert "pool.py" in user.reader
+        assert "LIMIT = 30" in user.cursor
         await user.press("3")
         order = ["Commits 2", "1/2 pool: add a limit", "◆ landed as ", "exact link: "]
         assert sorted(order, key=user.reader.index) == order
         await user.press("escape", "escape")
         await user.search("blame:gone.py:3")
         assert "gone.py is no file" in user.rows
+
+
+async def test_blame_finds_a_line_that_has_moved_in_a_long_patch(write, tmp_path):
+    git = ["git", "-C", tmp_path / "clone", "-c", "user.name=Ada Quill", "-c", "user.email=ada@example.org"]
+    lines = [f"step({number})" for number in range(200)]
+    patch = mail(f"Why.\n---\n{diff('pool.py', *lines)}", subject="[PATCH] pool: step", id="p@example.org")
+    write("\n".join(lines[40:]), "clone/pool.py")
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "pool: step\n\nMessage-Id: <p@example.org>"]):
+        subprocess.run([*git, *command], check=True)
+    options = {"git": [str(tmp_path / "clone")], "size": NARROW, "query": "blame:pool.py:101"}
+    async with browsing(write(mbox(patch)), **options) as user:
+        await user.press("enter")
+        assert "step(140)" in user.cursor
+
+
+async def test_a_thread_that_is_reindexed_as_it_opens_still_opens_where_the_search_points(series):
+    async with browsing(series, size=NARROW, query="file:pool.py") as user:
+        desk = user.desk
+        desk.panes.use(reader=True)
+        desk.reader.show(desk.listing.threads.current, desk.listing.results.query)
+        desk.panes.keep_up(reread=True)
+        await user.until(lambda: desk.reader.shown)
+        assert desk.reader.view.block.file == "pool.py"
 
 
 @pytest.fixture

@@ -10,18 +10,24 @@ from msgspec.structs import replace
 
 from mxbrowse.archive.marking import Change
 from mxbrowse.archive.results import Results
+from mxbrowse.archive.view import View
 from mxbrowse.index.tables import listing, versions
 from mxbrowse.model import Summary
 
 
 def folded(results: Results) -> Results:
     """A search for replaced postings, or for the history of a line, keeps every row."""
-    view, terms = results.view, [term for term in results.query.terms if not term.negated]
+    terms = [term for term in results.query.terms if not term.negated]
     if any(term.field == "blame" or (term.field, term.value) == ("is", "superseded") for term in terms):
         return results
-    landed = view.cloned.superseded
-    later = {id: next_id for id, next_id in versions.successors(view.index).items() if landed.get(id, True)}
+    later = successors(results.view)
     return Folded(results, later) if later else results
+
+
+def successors(view: View) -> dict[int, int]:
+    """The next version of each superseded posting."""
+    landed = view.cloned.superseded
+    return {id: next_id for id, next_id in versions.successors(view.index).items() if landed.get(id, True)}
 
 
 class Folded(Results):

@@ -88,5 +88,8 @@ class Landing:
         self._states = [clone.state() for clone in self.clones]
         return Landed(*linking.linked(self.clones, self._states, index, cache_root), self.clones)
 
+    def line(self, path: str, number: int) -> str:
+        return next((clone.line(path, number) for clone in self.clones if clone.has_file(path)), "")
+
     def detail(self, commit: Commit) -> Commit:
         return next(filter(None, (clone.detail(commit) for clone in self.clones)), commit)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mxbrowse.archive.door import Archive
 from mxbrowse.archive.errands import Errands
+from mxbrowse.archive.folding import successors
 from mxbrowse.archive.mirroring import Report
 from mxbrowse.archive.view import View
 from mxbrowse.base import locks
@@ -39,6 +40,7 @@ class Status(NamedTuple):
     threaded: bool = False  # all threads are there, and any indexing is of their text
     progress: float = 0
     totals: Totals | None = None
+    superseded: int = 0  # of those threads. The list has no row for them
     warnings: tuple[str, ...] = ()
     error: str | None = None
     usable: bool = False  # until the archive has been, an error ends the app; after that it is only reported
@@ -186,6 +188,7 @@ class Live:
             threaded=bool(now.complete),
             progress=now.done / now.total if now.total else 0,
             totals=archive.totals() if changed else self.status.totals,
+            superseded=len(successors(archive.view)) if changed else self.status.superseded,
             warnings=tuple(archive.warnings),
             error=archive.workspace.named(error) if error else None,
             usable=self.status.usable or (ready and not archive.mirrors.lacking),

@@ -116,6 +116,11 @@ class Clone:
     def has_file(self, path: str) -> bool:
         return "\0" not in path and self._git("cat-file", "-t", f"HEAD:{path}", check=False).strip() == "blob"
 
+    def line(self, path: str, number: int) -> str:
+        """A line of a file in HEAD; empty if there is none."""
+        lines = self._git("cat-file", "blob", f"HEAD:{path}", check=False).split("\n")
+        return "".join(lines[number - 1 : number])
+
     def line_history(self, path: str, line: int, since: int | None) -> list[str]:
         """The commits that changed a line of a file in HEAD, the last first, with the merges that brought them in."""
         if (known := self._lines.get((head := self._head(), path, line, since))) is not None:

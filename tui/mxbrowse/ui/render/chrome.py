@@ -36,7 +36,9 @@ def title(name: str, status: Status, facts: Sequence[Span], width: int, *, parti
     """`facts` say how the list is shown. With `partial`, indexing has yet to reach what the search looks at."""
     right = []
     if totals := status.totals:
-        right = [Span(f"{count(totals.threads, 'thread')} · {count(totals.messages, 'message')} ", "muted")]
+        older = f" + {status.superseded:,} superseded" if status.superseded else ""
+        threads = count(totals.threads - status.superseded, "thread")
+        right = [Span(f"{threads}{older} · {count(totals.messages, 'message')} ", "muted")]
     totals_too = right if width >= _TOTALS_FROM else []
     if fetching := status.fetching:
         size = f" · {fetching.size / 1e6:,.1f} MB" if fetching.size >= 1e5 else ""

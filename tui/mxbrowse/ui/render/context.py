@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mxbrowse.changes import files, versions
 from mxbrowse.changes.source import Source
@@ -22,12 +22,21 @@ class Answers(Source, Protocol):
     def is_bot(self, name: str | None) -> bool: ...
 
 
+class CodeLine(NamedTuple):
+    """A line as it stands in the clone today."""
+
+    path: str
+    number: int
+    text: str
+
+
 @dataclass
 class View:
     """What the user has made of a thread's pages. It lasts while the thread is read again."""
 
     toggled: set[Hashable] = field(default_factory=set)
     compared: tuple[int, int] | None = None  # the positions of two versions
+    blamed: CodeLine | None = None
 
 
 @dataclass

@@ -8,12 +8,13 @@ from mxbrowse.base.text import count
 from mxbrowse.changes.files import ChangedFile, Part
 from mxbrowse.model import diffs
 from mxbrowse.ui.render import discussions, events, hunks
-from mxbrowse.ui.render.context import Context
+from mxbrowse.ui.render.context import CodeLine, Context
 from mxbrowse.ui.render.lines import Line, Span, Target, clipped, joined, spread, width_of
 from mxbrowse.ui.render.page import Block, gap, notice, paragraph, spaced
 
 _LISTED_FROM = 3
 _LONG_LIST = 20
+_COMPARED = 200  # characters of a line
 
 
 def page(context: Context) -> list[Block]:
@@ -63,7 +64,8 @@ def _entry(target: Target, notes: list[Span], width: int) -> list[Line]:
 def _file(context: Context, file: ChangedFile) -> list[Block]:
     key, groups = ("file", file.path), file.discussions
     long = sum(len(part.lines) for part in file.parts) > hunks.LONG_FILE
-    folded = context.folded(key, at_first=long and len(context.files) > 1 and not groups)
+    sought = _blamed_lines(file, context.view.blamed)
+    folded = context.folded(key, at_first=long and len(context.files) > 1 and not groups and not sought)
     hidden = [*(line for part in file.parts for line in part.lines), *map(discussions.texts, groups)] if folded else []
     path = file.path or discussions.UNKNOWN_FILE
     heading = hunks.heading(path, _notes(context, file), key, folded=folded, hidden="\n".join(hidden))
@@ -73,7 +75,7 @@ def _file(context: Context, file: ChangedFile) -> list[Block]:
         heading.event = groups[0][0]
     if folded:
         return [heading]
-    parts = [_part(context, file, part) for part in file.parts]
+    parts = [_part(context, file, part, sought.get(at)) for at, part in enumerate(file.parts)]
     size = discussions.SHORT_HUNK if file.parts else discussions.LONG_HUNK
     loose = [discussions.framed(context, group, discussions.line_of(group), hunk_lines=size) for group in file.loose]
     if parts and loose:
@@ -84,13 +86,31 @@ def _file(context: Context, file: ChangedFile) -> list[Block]:
     return [heading, *blocks]
 
 
-def _part(context: Context, file: ChangedFile, part: Part) -> list[Block]:
-    """One commit's lines, broken wherever a discussion follows one."""
+def _blamed_lines(file: ChangedFile, blamed: CodeLine | None) -> dict[int, int]:
+    """The added line that is most like it, by its part's index. The line may have moved and changed since."""
+    if blamed is None or file.path != blamed.path.removeprefix("./"):
+        return {}
+    from rapidfuzz.fuzz import ratio
+
+    added = [
+        (ratio(line[1:_COMPARED], blamed.text[: _COMPARED - 1]), -abs((number or 0) - blamed.number), index, at)
+        for index, part in enumerate(file.parts)
+        for at, (line, number) in enumerate(zip(part.lines, diffs.numbered(part.lines), strict=True))
+        if line.startswith("+")
+    ]
+    return dict([max(added)[2:]]) if added else {}
+
+
+def _part(context: Context, file: ChangedFile, part: Part, sought: int | None) -> list[Block]:
+    """One commit's lines, broken wherever a discussion follows one, and before the one that is sought."""
     blocks = [Block(partial(_caption, part), part.commit.subject)] if part.total > 1 else []
     numbers, start = list(diffs.numbered(part.lines)), 0
     gutter = hunks.gutter_for(numbers)
-    for last in sorted({*part.discussions, len(part.lines) - 1}):
-        blocks += hunks.blocks(part.lines[start : last + 1], numbers[start : last + 1], file.path, gutter)
+    for last in sorted({*part.discussions, len(part.lines) - 1, *([sought - 1] if sought else [])}):
+        piece = hunks.blocks(part.lines[start : last + 1], numbers[start : last + 1], file.path, gutter)
+        if start == sought:
+            piece[0].sought = True
+        blocks += piece
         start = last + 1
         for at, group in enumerate(part.discussions.get(last, ())):
             blocks += [*([gap()] if at else []), *discussions.framed(context, group)]

@@ -24,6 +24,7 @@ class Block:
     size: int = 1  # roughly how many lines, for the scrollbar
     stop: bool = False  # a comment or commit starts here
     file: str | None = None  # a file starts here
+    sought: bool = False  # it starts with the line that `blame:` asks about
     fold: Hashable = None
     marked_up: bool = False  # some of `text` is markup, which is never shown
     thread: Thread | None = None  # that of `event`, which on the Versions tab may be an earlier posting

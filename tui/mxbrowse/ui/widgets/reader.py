@@ -14,7 +14,7 @@ from mxbrowse.query.syntax import Query
 from mxbrowse.ui.document import Place
 from mxbrowse.ui.references import resolver
 from mxbrowse.ui.render import rows, tabs
-from mxbrowse.ui.render.context import Context, View
+from mxbrowse.ui.render.context import CodeLine, Context, View
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.page import Block, notice
 from mxbrowse.ui.render.tabs import Name, Page
@@ -55,7 +55,8 @@ class Reader(Vertical):
         self.head, self.view, self.finder = Bar(), DocumentView(), Box("Find in this thread")
         self.loading_thread = Latest(self)
         self._archive, self._keys = archive, keys
-        self._sought = "", ""  # the file and the text that the list's search names
+        self._sought = "", "", ""  # the file, the line and the text that the list's search names
+        self._found_by: Query | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.head, self.view, self.finder)
@@ -82,7 +83,8 @@ class Reader(Vertical):
     def show(self, summary: Summary | None, query: Query | None = None, *, reread: bool = False) -> None:
         """Load a thread. It opens where the search that found it points, or else on its first unread event."""
         same = summary and self.summary and summary.key == self.summary.key
-        if query is not None and (sought := (_file_in(query), _value_in(query, "body"))) != self._sought:
+        sought = _file_in(query), _value_in(query, "blame"), _value_in(query, "body")
+        if query is not None and sought != self._sought:
             self._sought, same = sought, False
         if summary is None:
             if self.summary:
@@ -90,16 +92,17 @@ class Reader(Vertical):
             self.shown = None
         elif not same or not (self.shown or self.loading_thread.busy):
             self.shown, self.tab = None, "files" if query and _file_in(query) else "conversation"
+            self._found_by = query
             self._load(summary, query, pause=_FOLLOW_PAUSE)
-        elif reread:
-            self._load(summary, query, pause=_FOLLOW_PAUSE)
+        elif reread:  # this may take the place of a first load that has not ended
+            self._load(summary, self._found_by, pause=_FOLLOW_PAUSE)
         self.restate(summary)
 
     def _load(self, summary: Summary, query: Query | None, *, pause: float) -> None:
-        work = partial(self._read, summary, self.tab, self.shown)
+        work = partial(self._read, summary, self.tab, self.shown, query)
         self.loading_thread.submit(work, partial(self._loaded, query=query), pause=pause)
 
-    def _read(self, summary: Summary, tab: Name, before: Shown | None) -> _Loaded | None:
+    def _read(self, summary: Summary, tab: Name, before: Shown | None, query: Query | None) -> _Loaded | None:
         archive = self._archive
         try:
             thread = archive.thread(summary.key)
@@ -109,12 +112,16 @@ class Reader(Vertical):
         # In a thread that was never opened everything is new, and saying so of each event would tell nothing.
         unread = (unread if len(unread) < thread.messages else set()) | (before.context.unread if before else set())
         related = {other.key: found for other in thread.related if (found := archive.summary(other.key))}
-        view = before.context.view if before else View()
+        view = before.context.view if before else View(blamed=self._blamed(query))
         context = Context(thread, archive, resolver(archive, thread), frozenset(unread), related, view=view)
         if archive.can_fill(thread):
             key = self._keys.first("fill")
             context.fill = Target("action", "fill", f"Press {key} to fetch the rest" if key else "Fetch the rest")
         return _laid_out(Shown(summary, context, tabs.counts(context), before.places if before else {}), tab)
+
+    def _blamed(self, query: Query | None) -> CodeLine | None:
+        path, _, number = _value_in(query, "blame").rpartition(":")
+        return CodeLine(path, int(number), self._archive.line(path, int(number))) if path else None
 
     def _loaded(self, loaded: _Loaded | None, query: Query | None = None) -> None:
         self._keep_place()
@@ -141,6 +148,8 @@ class Reader(Vertical):
         view.pattern = pattern_for(_value_in(query, "body"))
         if path := _file_in(query):
             self.go_to_file(path)
+            if sought := [at for at, block in enumerate(view.document.blocks) if block.sought]:
+                view.go_to((sought[0], 0))
         elif not view.find(here=True):
             self._go_to_event(context.is_unread)
 
