@@ -312,6 +312,10 @@ class Archive:
         """A commit with its real message and diff, if one of the clones has it."""
         return self.landing.detail(commit)
 
+    def line(self, path: str, number: int) -> str:
+        """A line of a file as the clones have it today; empty if they have none."""
+        return self.landing.line(path, number)
+
     def revisions(self, thread: Thread) -> list[Revision]:
         """Every version of a change, oldest first: those of all postings of a series, else the thread's own."""
         view = self.view

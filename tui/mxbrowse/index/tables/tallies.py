@@ -11,6 +11,7 @@ from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
 from mxbrowse.model import Event, Record, State, Thread, ThreadKind
+from mxbrowse.model.notes import PARTLY_APPLIED
 
 _SCHEMA = "CREATE TABLE tallies (thread INTEGER PRIMARY KEY, tally BLOB);"
 _AT_ONCE = 2000
@@ -81,7 +82,7 @@ def _reviews(thread: Thread) -> list[Event]:
     if thread.kind != "patch":
         return [event for event in thread.events if event.kind in ("review", "verdict")]
     counted = {event.mails for event in thread.events if event.kind in ("review", "verdict")}
-    notices = {event.mails for event in thread.events if event.kind == "merged"}
+    notices = {e.mails for e in thread.events if e.kind == "merged" or (e.action or "").startswith(PARTLY_APPLIED)}
 
     def is_review(reply: Event) -> bool:
         return reply.mails not in counted and (reply.mails not in notices or bool(_TAG.search(f"\n{reply.body}")))
