@@ -72,7 +72,7 @@ def test_damage_to_a_build_that_was_never_sealed(packed, files, harm):
 
 @pytest.mark.parametrize(
     "sql",
-    ["UPDATE details SET summary = x'c1'", "UPDATE messages SET note = 7", "DROP TABLE links", "DELETE FROM meta"],
+    ["UPDATE details SET summary = x'c1'", "UPDATE bundles SET notes = 7", "DROP TABLE links", "DELETE FROM meta"],
 )
 @pytest.mark.parametrize("format", ["jsonl", "csv", "mbox"])
 def test_damage_that_leaves_no_trace_in_file_times(packed, monkeypatch, sql, format):

@@ -33,7 +33,7 @@ def is_bot(name: str | None, also: Collection[str] = ()) -> bool:
 def redacted(text: str) -> str:
     """The text itself, if it holds no personal token."""
     for sign in _SIGNS:
-        if sign in text:
+        if text.rfind(sign) >= 0:  # quicker than `in`, on texts of this length
             for token in _TOKENS:
                 text = re.sub(token.pattern, r"\1REDACTED", text) if token.sign == sign else text
     return text

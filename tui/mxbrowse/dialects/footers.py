@@ -49,7 +49,7 @@ def without_list_trailer(message: Message) -> str:
     text, removed = message.text, None
     for _ in range(4):  # one for each list that it passed through
         tail = text[-_FOOTER_CHARS:]
-        if "was scrubbed" in tail:
+        if tail.rfind("was scrubbed") >= 0:
             text = _SCRUBBED.sub(_attachment_link, text)
             tail = text[-_FOOTER_CHARS:]
         found = _LAST_BLOCK.match(f"\n{tail}" if len(text) < _FOOTER_CHARS else f" {tail}")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from mxbrowse import dialects
 from mxbrowse.index import loader, tables
-from mxbrowse.index.database import decode_note
+from mxbrowse.index.database import decode_notes
 from mxbrowse.index.tables.part import Built, Rows
 from mxbrowse.model import Record
 from mxbrowse.model.notes import Note
@@ -20,8 +20,8 @@ class Pending(Record, frozen=True):
 
     id: int
     home: str
-    notes: list[bytes]
-    to_read: list[bytes]  # the slim notes of an unfinished thread's older mail, whose texts are no longer at hand
+    bundles: list[bytes]
+    to_read: list[bytes]  # the slim bundles of an unfinished thread's older mail, whose texts are no longer at hand
 
 
 def assemble(threads: Sequence[Pending], sources: Mapping[int, Source]) -> Rows:
@@ -34,7 +34,8 @@ def assemble(threads: Sequence[Pending], sources: Mapping[int, Source]) -> Rows:
 
 
 def _notes(thread: Pending, sources: Mapping[int, Source]) -> Sequence[Note]:
-    notes = list(map(decode_note, thread.notes))
+    notes = [note for bundle in thread.bundles for note in decode_notes(bundle)]
     if thread.to_read:
-        notes += loader.notes([decode_note(note).origin for note in thread.to_read], sources.__getitem__)
+        origins = [note.origin for bundle in thread.to_read for note in decode_notes(bundle)]
+        notes += loader.notes(origins, sources.__getitem__)
     return dialects.finish(notes)

@@ -16,7 +16,7 @@ _JOBS_PER_COMMIT = 16
 
 
 def put_aside(db: sqlite3.Connection, build: Path, first: int, texts: bytes) -> None:
-    """`texts` is an encoded list, with a text for each message from `first` on."""
+    """`texts` is an encoded list, with a text for each bundle from `first` on."""
     (build / _FOLDER).mkdir(exist_ok=True)
     (build / _FOLDER / str(first)).write_bytes(texts)
     db.execute("INSERT INTO texts VALUES (?, ?)", (first, xxh32_intdigest(texts)))

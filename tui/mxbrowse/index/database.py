@@ -19,7 +19,7 @@ _OLDEST_SQLITE = (3, 34)
 EACH = "(SELECT value FROM json_each(?))"
 
 encode = msgspec.msgpack.Encoder().encode
-decode_note = msgspec.msgpack.Decoder(Note).decode
+decode_notes = msgspec.msgpack.Decoder(list[Note]).decode
 
 
 class Remarks(Record, frozen=True):

@@ -12,6 +12,7 @@ import msgspec
 
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
 from mxbrowse.index import database
+from mxbrowse.index.database import decode_notes
 from mxbrowse.model import Origin, ThreadKind
 from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
@@ -122,10 +123,13 @@ class Index:
 
     def origins(self, id: int) -> list[Origin]:
         sql = (
-            "SELECT note FROM members JOIN messages ON messages.id = message JOIN sources ON sources.id = source "
-            "WHERE thread = ? ORDER BY name, start, messages.id"
+            "SELECT name, notes FROM members JOIN bundles ON bundles.id = bundle JOIN sources ON sources.id = source "
+            "WHERE thread = ?"
         )
-        return [self.decoded(database.decode_note, note).origin for (note,) in self.rows(sql, id)]
+        found = [
+            (name, note.origin) for name, notes in self.rows(sql, id) for note in self.decoded(decode_notes, notes)
+        ]
+        return [origin for _, origin in sorted(found, key=lambda one: (one[0], one[1].start, one[1].part))]
 
     def source(self, id: int) -> Source:
         if id not in self._sources:
@@ -135,10 +139,10 @@ class Index:
         return self._sources[id]
 
     def notes(self, after: int = 0) -> Iterator[tuple[int, int, Note]]:
-        """Each message's id, thread and slim note, from an id on. Later mail in the index has higher ids."""
-        sql = "SELECT id, thread, note FROM messages JOIN members ON message = id WHERE id > ? ORDER BY id LIMIT 5000"
+        """Each slim note, after the ids of its bundle and its thread. What was indexed later has higher bundle ids."""
+        sql = "SELECT id, thread, notes FROM bundles JOIN members ON bundle = id WHERE id > ? ORDER BY id LIMIT 2000"
         while rows := self.rows(sql, after):
-            yield from ((id, thread, self.decoded(database.decode_note, note)) for id, thread, note in rows)
+            yield from ((id, thread, note) for id, thread, notes in rows for note in self.decoded(decode_notes, notes))
             after = rows[-1][0]
 
     def home(self, id: int) -> str:

@@ -1,6 +1,6 @@
 """Reads spans of an archive into rows for the index. This is the work that runs on every core."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
 from zlib import crc32
@@ -21,6 +21,8 @@ from mxbrowse.threads.placement import names
 
 _BATCH = 32
 _CHUNK = MIB // 16
+# To the full-text index this is a word, and no search holds it. So no phrase runs from one message into the next.
+_BETWEEN_TEXTS = " ¦ "
 
 
 class Span(Record, frozen=True):
@@ -30,21 +32,23 @@ class Span(Record, frozen=True):
     end: int
 
 
-class Row(Record, frozen=True):
+class Bundle(Record, frozen=True):
+    """The notes of one span that name the same thread, or else one unsettled note. A row for each costs too much."""
+
     source: int
-    start: int
-    home: str | None  # None if the message is not settled
+    start: int  # of its span
+    home: str | None  # None if it is not settled
     unfinished: bool
-    note: bytes
+    notes: bytes  # slim
     names: list[int]
-    whole: bytes | None  # the note with its texts, where finishing its thread may need them
+    whole: bytes | None  # the notes with their texts, where finishing their thread may need them
 
 
 class Scanned(Record, frozen=True):
-    rows: list[Row]
+    bundles: list[Bundle]
     checksums: list[int]  # one for each span
     deleted: list[int]  # likewise
-    texts: bytes  # what `body:` searches: a list, already encoded, with a text for each row
+    texts: bytes  # what `body:` searches: a list, already encoded, with a text for each bundle
 
 
 def checksum(file: BinaryIO, start: int, end: int) -> int:
@@ -55,14 +59,13 @@ def checksum(file: BinaryIO, start: int, end: int) -> int:
     return value.intdigest() >> 1  # SQLite's integers are signed
 
 
-def hashed_names(note: Note) -> list[int]:
+def hashed_names(notes: Iterable[Note]) -> list[int]:
     """A collision only makes the writer look at a few more notes, so a short hash will do."""
-    return list(map(crc32, map(str.encode, names(note))))
+    return list(map(crc32, map(str.encode, set[str]().union(*map(names, notes)))))
 
 
 def scan(job: list[Span]) -> Scanned:
-    rows: list[Row] = []
-    texts: list[str] = []
+    gathered: dict[tuple[int, object, bool], _Gathered] = {}
     checksums: list[int] = []
     deleted = [0] * len(job)
     extents = _extents(job, checksums)
@@ -75,17 +78,38 @@ def scan(job: list[Span]) -> Scanned:
                 if message.deleted:
                     deleted[span] += 1
                 else:
-                    notes.append(dialects.note(message, replace(origin, part=part) if part else origin))
-        texts += map(_searchable, notes)
-        rows += map(_row, notes)
-    return Scanned(rows, checksums, deleted, encode(texts))
+                    notes.append((span, dialects.note(message, replace(origin, part=part) if part else origin)))
+        for span, note in notes:
+            home, unfinished = note.reading.home if note.settled else None, note.reading.unfinished
+            group = gathered.get(key := (span, home or note.origin, unfinished))
+            if group is None:
+                group = gathered[key] = _Gathered(job[span], home, unfinished)
+            group.add(note)
+    groups = gathered.values()
+    texts = encode([_BETWEEN_TEXTS.join(group.texts) for group in groups])
+    return Scanned([group.bundle() for group in groups], checksums, deleted, texts)
 
 
-def _row(note: Note) -> Row:
-    origin, unfinished = note.origin, note.reading.unfinished
-    home = note.reading.home if note.settled else None
-    whole = encode(note) if unfinished or home is None else None
-    return Row(origin.source, origin.start, home, unfinished, encode(slim(note)), hashed_names(note), whole)
+class _Gathered:
+    """A bundle in the making."""
+
+    def __init__(self, span: Span, home: str | None, unfinished: bool) -> None:
+        self._span, self._home, self._unfinished = span, home, unfinished
+        self._slim: list[Note] = []
+        self._whole: list[Note] = []
+        self.texts: list[str] = []
+
+    def add(self, note: Note) -> None:
+        self._slim.append(slim(note))
+        self.texts.append(_searchable(note))
+        if self._unfinished or not self._home:
+            self._whole.append(note)
+
+    def bundle(self) -> Bundle:
+        span, whole = self._span, encode(self._whole) if self._whole else None
+        return Bundle(
+            span.id, span.start, self._home, self._unfinished, encode(self._slim), hashed_names(self._slim), whole
+        )
 
 
 def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origin, Store, bytes]]:
@@ -104,6 +128,8 @@ def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origi
 def _searchable(note: Note) -> str:
     """What people wrote in a message: not its hunks and diffs."""
     reading = note.reading
+    if len(reading.events) == 1 and not reading.commits:
+        return fold(reading.events[0].body)
     said = [event.body for event in reading.events]
     if reading.kind != "commit":  # there the event already holds the commit's message
         said += [f"{commit.subject}\n{commit.message}" for commit in reading.commits]

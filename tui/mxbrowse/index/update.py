@@ -17,9 +17,11 @@ from mxbrowse.index.workers import Workers
 from mxbrowse.index.writer import Writer
 from mxbrowse.sources.survey import survey
 
-# Each commit builds again the threads that straddle it, so commits are frequent only at the start, to show rows.
+# Each commit builds again the threads that straddle it, so commits are seldom, except at the start, to show rows.
 _EAGER_JOBS = 2
 _LONGEST_WAIT = 3.0
+# They are also frequent at the end, so that little is left for the writer when the workers have finished scanning.
+_SHORTEST_WAIT = 0.2
 
 Report = Callable[[int, int], None]
 
@@ -103,7 +105,8 @@ class _Run:
                 )
                 done += sum(span.end - span.start for span in job)
                 self._report(done, total)
-                wait = min(_LONGEST_WAIT, shown - began)
+                left = (time.monotonic() - began) * (total / done - 1)
+                wait = min(_LONGEST_WAIT, shown - began, max(left, _SHORTEST_WAIT))
                 due = at <= _EAGER_JOBS or writer.is_full or time.monotonic() - shown > wait
                 if due and at < len(jobs):
                     writer.settle(workers)

@@ -85,9 +85,9 @@ class Workers:
     def scanned(self) -> Iterator[tuple[list[Span], Scanned]]:
         """Each job with its result, in order. The first is done here, since a worker takes a moment to start."""
         here = self._jobs[:1] if self._helpers else self._jobs
-        yield from ((job, scan(job)) for job in here)
         submitted = ((job, self._submit(_SCAN, encode(_Scan(job)))) for job in self._jobs[len(here) :])
         waiting = deque(islice(submitted, _JOBS_AHEAD))
+        yield from ((job, scan(job)) for job in here)
         while waiting:
             job, answer = waiting.popleft()
             waiting.extend(islice(submitted, 1))

@@ -14,7 +14,7 @@ from pathlib import Path
 from mxbrowse.base.limits import MIB
 from mxbrowse.index import bodies, database, tables
 from mxbrowse.index.assemble import Pending
-from mxbrowse.index.database import EACH, decode_note, each
+from mxbrowse.index.database import EACH, decode_notes, each
 from mxbrowse.index.scan import Scanned, hashed_names
 from mxbrowse.index.workers import Workers
 from mxbrowse.model.notes import Note
@@ -22,7 +22,7 @@ from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
 _ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
-_BATCH = 500  # messages
+_BATCH = 300  # bundles
 # The whole notes of the latest mail wait in memory until their threads are built, so that it is parsed only once.
 _HELD_BYTES = 128 * MIB
 
@@ -30,45 +30,42 @@ _HELD_BYTES = 128 * MIB
 class Writer:
     def __init__(self, db: sqlite3.Connection, build: Path) -> None:
         self._db, self._build = db, build
-        self._held: OrderedDict[int, bytes] = OrderedDict()  # by message
+        self._held: OrderedDict[int, bytes] = OrderedDict()  # by bundle
         self._held_bytes = self._unsettled_bytes = 0
         self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
 
     def add(self, scanned: Scanned) -> None:
-        db, rows = self._db, scanned.rows
-        (first,) = db.execute("SELECT next_message FROM meta").fetchone()
-        db.execute("UPDATE meta SET next_message = ?", (first + len(rows),))
-        numbered = list(enumerate(rows, first))
+        db = self._db
+        (first,) = db.execute("SELECT next_bundle FROM meta").fetchone()
+        db.execute("UPDATE meta SET next_bundle = ?", (first + len(scanned.bundles),))
+        numbered = list(enumerate(scanned.bundles, first))
         db.executemany(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?)",
-            [(id, r.source, r.start, r.unfinished, r.note) for id, r in numbered],
+            "INSERT INTO bundles VALUES (?, ?, ?, ?, ?)",
+            [(id, bundle.source, bundle.start, bundle.unfinished, bundle.notes) for id, bundle in numbered],
         )
-        whole = {id: row.whole for id, row in numbered if row.whole}
+        whole = {id: bundle.whole for id, bundle in numbered if bundle.whole}
         size = sum(map(len, whole.values()))
         self._held.update(whole)
         self._held_bytes += size
         self._unsettled_bytes += size
-        if rows:
+        if numbered:
             bodies.put_aside(db, self._build, first, scanned.texts)
-        for table, loose in (("ties", False), ("loose_ties", True)):
-            self._new_ties[table] += [
-                name << _ID_BITS | id for id, row in numbered if (row.home is None) == loose for name in row.names
-            ]
-        self._assign({id: row.home for id, row in numbered if row.home}, new=True)
+        for id, bundle in numbered:
+            self._new_ties["ties" if bundle.home else "loose_ties"] += [name << _ID_BITS | id for name in bundle.names]
+            self._names.update(bundle.names)
+        self._assign({id: bundle.home for id, bundle in numbered if bundle.home}, new=True)
 
     def remove(self, source: int, start: int) -> None:
-        """Forget a source's messages from an offset on."""
+        """Forget a source's spans from an offset on."""
         db, span = self._db, (source, start)
-        doomed = "SELECT id FROM messages WHERE source = ? AND start >= ?"
-        for (note,) in db.execute(f"SELECT note FROM messages WHERE id IN ({doomed})", span):
-            self._names.update(hashed_names(decode_note(note)))
-        self._touched.update(
-            id for (id,) in db.execute(f"SELECT thread FROM members WHERE message IN ({doomed})", span)
-        )
-        db.execute(f"DELETE FROM members WHERE message IN ({doomed})", span)
-        db.execute("DELETE FROM messages WHERE source = ? AND start >= ?", span)
+        doomed = "SELECT id FROM bundles WHERE source = ? AND start >= ?"
+        for (notes,) in db.execute(f"SELECT notes FROM bundles WHERE id IN ({doomed})", span):
+            self._names.update(hashed_names(decode_notes(notes)))
+        self._touched.update(id for (id,) in db.execute(f"SELECT thread FROM members WHERE bundle IN ({doomed})", span))
+        db.execute(f"DELETE FROM members WHERE bundle IN ({doomed})", span)
+        db.execute("DELETE FROM bundles WHERE source = ? AND start >= ?", span)
         db.execute("DELETE FROM spans WHERE source = ? AND start >= ?", span)
 
     @property
@@ -89,19 +86,18 @@ class Writer:
         self._unsettled_bytes = 0
 
     def _write_ties(self) -> None:
-        """Hashes are scattered, so they go in together and in order, each with its message in one number."""
+        """Hashes are scattered, so they go in together and in order, each with its bundle in one number."""
         for table, ties in self._new_ties.items():
             ties.sort()
             pairs = f"SELECT value >> {_ID_BITS}, value & {(1 << _ID_BITS) - 1} FROM json_each(?)"
             self._db.execute(f"INSERT OR IGNORE INTO {table} {pairs}", (each(ties),))
-            self._names.update([tie >> _ID_BITS for tie in ties])
             ties.clear()
 
     def _batches(self, touched: str) -> Iterator[tuple[list[Pending], dict[int, Source]]]:
         """The threads to build, some at a time, with the sources that their older mail has to be read from."""
         rows = self._db.execute(
-            "SELECT thread, home, message, source, unfinished, note FROM members "
-            "JOIN messages ON messages.id = message JOIN homes ON homes.id = thread "
+            "SELECT thread, home, bundle, source, unfinished, notes FROM members "
+            "JOIN bundles ON bundles.id = bundle JOIN homes ON homes.id = thread "
             f"WHERE thread IN {EACH} ORDER BY thread",
             (touched,),
         )
@@ -109,16 +105,14 @@ class Writer:
         sources: set[int] = set()
         size = 0
         for (id, home), group in groupby(rows, itemgetter(0, 1)):
-            _, _, messages, files, unfinished, notes = zip(*group, strict=True)
-            thread = Pending(id, home, list(notes), [])
+            _, _, ids, files, unfinished, slim = zip(*group, strict=True)
+            thread = Pending(id, home, list(slim), [])
             if any(unfinished):
-                older = [note for message, note in zip(messages, notes, strict=True) if message not in self._held]
-                thread = Pending(
-                    id, home, [self._held[message] for message in messages if message in self._held], older
-                )
+                older = [notes for bundle, notes in zip(ids, slim, strict=True) if bundle not in self._held]
+                thread = Pending(id, home, [self._held[bundle] for bundle in ids if bundle in self._held], older)
                 sources.update(files if older else ())
             threads.append(thread)
-            size += len(notes)
+            size += len(ids)
             if size >= _BATCH:
                 yield threads, self._sources(sources)
                 threads, sources, size = [], set(), 0
@@ -135,18 +129,18 @@ class Writer:
         names: set[int] = set()
         frontier, self._names = self._names, set()
         while frontier:
-            found = self._tied("loose_ties", frontier, loose)
+            found = {id: decode_notes(notes)[0] for id, notes in self._tied("loose_ties", frontier) if id not in loose}
             loose |= found
-            reached = {name for note in found.values() for name in hashed_names(note)}
+            reached = set(hashed_names(found.values()))
             frontier = reached - names
             names |= reached
         if loose:
-            keys = place([*loose.values(), *self._tied("ties", names, {}).values()])
-            self._assign(dict(zip(loose, keys, strict=False)))
+            settled = [note for _, notes in self._tied("ties", names) for note in decode_notes(notes)]
+            self._assign(dict(zip(loose, place([*loose.values(), *settled]), strict=False)))
 
-    def _tied(self, table: str, names: Iterable[int], known: dict[int, Note]) -> dict[int, Note]:
-        sql = f"SELECT id, note FROM messages WHERE id IN (SELECT message FROM {table} WHERE name IN {EACH})"
-        return {id: decode_note(note) for id, note in self._db.execute(sql, (each(names),)) if id not in known}
+    def _tied(self, table: str, names: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+        sql = f"SELECT id, notes FROM bundles WHERE id IN (SELECT bundle FROM {table} WHERE name IN {EACH})"
+        return self._db.execute(sql, (each(names),))
 
     def _assign(self, homes: dict[int, str], *, new: bool = False) -> None:
         db = self._db
@@ -154,7 +148,7 @@ class Writer:
         db.execute("INSERT OR IGNORE INTO homes (home) SELECT value FROM json_each(?)", (names,))
         threads = dict(db.execute(f"SELECT home, id FROM homes WHERE home IN {EACH}", (names,)))
         moves = dict(zip(homes, map(threads.__getitem__, homes.values()), strict=True))
-        sql = f"SELECT message, thread FROM members WHERE message IN {EACH}"
+        sql = f"SELECT bundle, thread FROM members WHERE bundle IN {EACH}"
         for id, before in () if new else db.execute(sql, (each(homes),)).fetchall():
             if moves[id] == before:
                 del moves[id]

@@ -19,7 +19,7 @@ Link = Literal["exact", "inferred"]
 Stance = Literal["approve", "request_changes", "comment"]
 
 
-class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Record(Struct, frozen=True, array_like=True, gc=False):
     """Base of every record: immutable, and stored without its field names."""
 
 

@@ -58,7 +58,7 @@ def _threads(scope: Scope, term: Term) -> set[int]:
     if field == "body":
         tokens = words(value)
         prefix = not term.quoted and len("".join(tokens)) >= _SHORTEST_BODY_PREFIX
-        sql = "SELECT thread AS id FROM bodies JOIN members ON message = bodies.rowid WHERE bodies MATCH ?"
+        sql = "SELECT thread AS id FROM bodies JOIN members ON bundle = bodies.rowid WHERE bodies MATCH ?"
         return set(index.ids(sql, terms.phrase(tokens, prefix=prefix)))
     if field == "file":
         return links.touching(index, value) | scope.around.touching(value)
