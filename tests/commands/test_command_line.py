@@ -98,6 +98,12 @@ def test_follow_prints_a_thread_again_when_it_changes(path):
         assert json.loads(process.stdout.readline())["state"] == "merged"
 
 
+@pytest.mark.parametrize("search", ['"idle sockets', "(idle", "idle -", "idle author:"])
+def test_a_saved_search_may_have_loose_ends(write, home, search):
+    write(f"[searches]\nidle = '{search}'", home / "config/mxbrowse/config.toml")
+    assert [thread["number"] for thread in threads(write(mbox(opened())), "-q", "saved:idle")] == [52]
+
+
 def test_stats(write, tmp_path, home):
     write("Buy milk.", "notes.txt")
     write('bots = ["Buildmaster"]', home / "config/mxbrowse/config.toml")

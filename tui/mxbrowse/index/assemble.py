@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from msgspec import Struct
+
 from mxbrowse import dialects
 from mxbrowse.index import loader, tables
 from mxbrowse.index.database import decode_notes
@@ -24,7 +26,16 @@ class Pending(Record, frozen=True):
     to_read: list[bytes]  # the slim bundles of an unfinished thread's older mail, whose texts are no longer at hand
 
 
-def assemble(threads: Sequence[Pending], sources: Mapping[int, Source]) -> Rows:
+class Batch(Struct, tag=True):
+    """Threads to build together. Either all of them are unfinished, or none."""
+
+    unfinished: bool
+    threads: list[Pending]
+    sources: dict[int, Source]  # those that their older mail has to be read from
+
+
+def assemble(batch: Batch) -> Rows:
+    threads, sources = batch.threads, batch.sources
     rows: Rows = defaultdict(list)
     for at in range(0, len(threads), _BATCH):  # a step at a time, as in `scan`
         some = [(thread, _notes(thread, sources)) for thread in threads[at : at + _BATCH]]

@@ -19,7 +19,7 @@ from mxbrowse.model.notes import Note, slim
 from mxbrowse.sources.store import Store
 from mxbrowse.threads.placement import names
 
-_BATCH = 32
+_BATCH = 128
 _CHUNK = MIB // 16
 # To the full-text index this is a word, and no search holds it. So no phrase runs from one message into the next.
 _BETWEEN_TEXTS = " ¦ "

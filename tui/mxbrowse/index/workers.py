@@ -13,17 +13,18 @@ import msgspec
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.base.limits import MIB
 from mxbrowse.index import processes
-from mxbrowse.index.assemble import Pending, assemble
+from mxbrowse.index.assemble import Batch, assemble
 from mxbrowse.index.database import encode
 from mxbrowse.index.scan import Scanned, Span, scan
 from mxbrowse.index.tables.part import Rows
-from mxbrowse.sources import Source
 
 # Below this, starting workers takes longer than the work.
 WORTH_WORKERS = 6 * MIB
 # One process writes the index, and it cannot keep up with more than this many.
 _MOST_WORKERS = 8
 _JOBS_AHEAD = 16
+# With no more than these it has time to build the threads that need no finishing, which saves sending them twice.
+_FEW_WORKERS = 2
 # Threads are built before more is scanned, since the writer waits for them.
 _STOP, _ASSEMBLE, _SCAN = range(3)
 
@@ -32,12 +33,7 @@ class _Scan(msgspec.Struct, tag=True):
     job: list[Span]
 
 
-class _Assemble(msgspec.Struct, tag=True):
-    threads: list[Pending]
-    sources: dict[int, Source]
-
-
-_decode_task = msgspec.msgpack.Decoder(_Scan | _Assemble).decode
+_decode_task = msgspec.msgpack.Decoder(_Scan | Batch).decode
 _decode_scanned = msgspec.msgpack.Decoder(Scanned | str).decode
 _decode_rows = msgspec.msgpack.Decoder(Rows | str).decode
 
@@ -97,19 +93,23 @@ class Workers:
                 raise ArchiveError(result)
             yield job, result
 
-    def assembled(self, batches: Iterator[tuple[list[Pending], dict[int, Source]]]) -> Iterator[Rows]:
-        if not self._up:
-            yield from (assemble(*batch) for batch in batches)
-            return
-        submitted = (self._submit(_ASSEMBLE, encode(_Assemble(*batch))) for batch in batches)
-        waiting = deque(islice(submitted, _JOBS_AHEAD))
-        while waiting:
-            waiting.extend(islice(submitted, 1))
-            data = waiting.popleft().result()
-            result = _decode_rows(data) if data else "a process stopped while building threads"
-            if isinstance(result, str):
-                raise ArchiveError(result)
-            yield result
+    def assembled(self, batches: Iterator[Batch]) -> Iterator[Rows]:
+        waiting: deque[Future[bytes | None]] = deque()
+        for batch in batches:
+            if self._up and (batch.unfinished or len(self._helpers) > _FEW_WORKERS):
+                waiting.append(self._submit(_ASSEMBLE, encode(batch)))
+            else:
+                yield assemble(batch)
+            if len(waiting) > _JOBS_AHEAD:
+                yield _rows(waiting.popleft().result())
+        yield from (_rows(answer.result()) for answer in waiting)
+
+
+def _rows(answer: bytes | None) -> Rows:
+    result = _decode_rows(answer) if answer else "a process stopped while building threads"
+    if isinstance(result, str):
+        raise ArchiveError(result)
+    return result
 
 
 def _work() -> None:
@@ -117,7 +117,7 @@ def _work() -> None:
     while data := writer.receive():
         task = _decode_task(data)
         try:
-            writer.send(encode(scan(task.job) if isinstance(task, _Scan) else assemble(task.threads, task.sources)))
+            writer.send(encode(scan(task.job) if isinstance(task, _Scan) else assemble(task)))
         except ArchiveError as error:
             writer.send(encode(str(error)))
 

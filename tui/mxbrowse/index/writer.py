@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mxbrowse.base.limits import MIB
 from mxbrowse.index import bodies, database, tables
-from mxbrowse.index.assemble import Pending
+from mxbrowse.index.assemble import Batch, Pending
 from mxbrowse.index.database import EACH, decode_notes, each
 from mxbrowse.index.scan import Scanned, hashed_names
 from mxbrowse.index.workers import Workers
@@ -22,7 +22,7 @@ from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
 _ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
-_BATCH = 300  # bundles
+_BATCH = 80  # threads
 # The whole notes of the latest mail wait in memory until their threads are built, so that it is parsed only once.
 _HELD_BYTES = 128 * MIB
 
@@ -93,33 +93,30 @@ class Writer:
             self._db.execute(f"INSERT OR IGNORE INTO {table} {pairs}", (each(ties),))
             ties.clear()
 
-    def _batches(self, touched: str) -> Iterator[tuple[list[Pending], dict[int, Source]]]:
-        """The threads to build, some at a time, with the sources that their older mail has to be read from."""
+    def _batches(self, touched: str) -> Iterator[Batch]:
         rows = self._db.execute(
             "SELECT thread, home, bundle, source, unfinished, notes FROM members "
             "JOIN bundles ON bundles.id = bundle JOIN homes ON homes.id = thread "
             f"WHERE thread IN {EACH} ORDER BY thread",
             (touched,),
         )
-        threads: list[Pending] = []
-        sources: set[int] = set()
-        size = 0
+        batches = {unfinished: Batch(unfinished, [], {}) for unfinished in (False, True)}
         for (id, home), group in groupby(rows, itemgetter(0, 1)):
             _, _, ids, files, unfinished, slim = zip(*group, strict=True)
-            thread = Pending(id, home, list(slim), [])
-            if any(unfinished):
+            batch = batches[any(unfinished)]
+            if batch.unfinished:
                 older = [notes for bundle, notes in zip(ids, slim, strict=True) if bundle not in self._held]
-                thread = Pending(id, home, [self._held[bundle] for bundle in ids if bundle in self._held], older)
-                sources.update(files if older else ())
-            threads.append(thread)
-            size += len(ids)
-            if size >= _BATCH:
-                yield threads, self._sources(sources)
-                threads, sources, size = [], set(), 0
-        if threads:
-            yield threads, self._sources(sources)
+                held = [self._held[bundle] for bundle in ids if bundle in self._held]
+                batch.threads.append(Pending(id, home, held, older))
+                batch.sources.update(self._sources(files) if older else {})
+            else:
+                batch.threads.append(Pending(id, home, list(slim), []))
+            if len(batch.threads) == _BATCH:
+                yield batch
+                batches[batch.unfinished] = Batch(batch.unfinished, [], {})
+        yield from (batch for batch in batches.values() if batch.threads)
 
-    def _sources(self, ids: set[int]) -> dict[int, Source]:
+    def _sources(self, ids: Iterable[int]) -> dict[int, Source]:
         rows = self._db.execute(f"SELECT id, name, file, form FROM sources WHERE id IN {EACH}", (each(ids),))
         return {id: database.source(self._build, *rest) for id, *rest in rows}
 

@@ -62,12 +62,14 @@ def _leaves(group: Group, negated: bool) -> Iterator[Term]:
 
 def parse(text: str, saved: Mapping[str, str] | None = None) -> Query:
     parser = _Parser(text, saved or {})
-    return Query(parser.whole(), list(dict.fromkeys(parser.problems)), clean(text[:_LONGEST]).strip())
+    root = parser.whole()
+    return Query(root, list(dict.fromkeys([*parser.problems, *parser.loose_ends])), clean(text[:_LONGEST]).strip())
 
 
 class _Parser:
     def __init__(self, text: str, saved: Mapping[str, str], room: int = _MOST_TERMS) -> None:
         self.problems = [_TOO_MUCH] if len(text) > _LONGEST else []
+        self.loose_ends: list[str] = []  # syntax that is half typed, and can be read all the same
         self._tokens = deque(tokens(_without_subject_tags(clean(text[:_LONGEST]))))
         self._saved, self._room = saved, room
 
@@ -77,7 +79,7 @@ class _Parser:
         while stray := self._take("close", "tight close"):
             # In "size)" and ":)" it is punctuation, unless the missing "(" would change what an OR joins.
             if stray.kind == "close" or has_or:
-                self.problems.append("a ) closes no (")
+                self.loose_ends.append("a ) closes no (")
             parts.append(self._alternatives("", 0))
         return _all_of(parts)
 
@@ -94,7 +96,7 @@ class _Parser:
     def _either(self, sides: list[Group]) -> Group:
         filled = tuple(_all_of([side]) for side in sides if side.parts)
         if len(filled) < len(sides):
-            self.problems.append("OR needs a term on each side")
+            self.loose_ends.append("OR needs a term on each side")
         return filled[0] if len(filled) == 1 else Group(filled, either=True)
 
     def _sequence(self, field: str, depth: int) -> Group:
@@ -120,18 +122,18 @@ class _Parser:
             return Group()
         inner = self._alternatives(field, depth + 1)
         if not self._take("close", "tight close"):
-            self.problems.append("a ( is not closed")
+            self.loose_ends.append("a ( is not closed")
         elif not inner.parts:
-            self.problems.append("( ) holds no term")
+            self.loose_ends.append("( ) holds no term")
         return _negated(inner) if opening.negated else inner
 
     def _term(self, token: Token, field: str) -> Group:
         if token.kind == "unclosed phrase":
-            self.problems.append('a " is not closed')
+            self.loose_ends.append('a " is not closed')
         if not token.value:
             # Within a search, "list: " and " - " are more likely to be pieces of a pasted title.
             if token.kind == "word" and not self._tokens:
-                self.problems.append(f"{token.field}: needs a value" if token.field else "- needs a term to exclude")
+                self.loose_ends.append(f"{token.field}: needs a value" if token.field else "- needs a term to exclude")
             return Group()
         if field == "saved":
             inner = self._saved_search(token.value)
@@ -150,7 +152,7 @@ class _Parser:
         parser = _Parser(self._saved[name], {}, self._room)
         inner = parser.whole()
         self._room = parser._room
-        self.problems += parser.problems
+        self.problems += parser.problems  # not its loose ends: a config.toml that had them must keep working
         return inner
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mxbrowse.model import Link, Role, State, ThreadKind
@@ -54,7 +55,7 @@ def match(
         name = _name(commit.repo)
         for claim in commit.claims:
             if claim.number is None:
-                yield from _by_name(commit.id, claim, named.get(claim.name or "", ()))
+                yield from _by_name(commit.id, claim, named[claim.name]) if claim.name and claim.name in named else ()
             elif claim.repo is None or _name(claim.repo) == name:
                 meant = _in_repo(commit.repo, numbered.get((name, claim.number), []))
                 yield from (Match(target.id, commit.id, "exact", claim.evidence, claim.role) for target in meant)
@@ -72,6 +73,7 @@ def _by_name(commit: int, claim: Claim, threads: Sequence[Named]) -> Iterator[Ma
         yield Match(thread.id, commit, "exact", claim.evidence, claim.role if sure else "mentioned")
 
 
+@lru_cache(maxsize=256)
 def _name(repo: str) -> str:
     return repo.rpartition("/")[2].lower()
 

@@ -70,7 +70,9 @@ def _check_entries(table: dict[str, object]) -> None:
         if not isinstance(value, str) or not all(_KEY.fullmatch(key.strip()) for key in value.split(",")):
             raise mistake(f"keys.{id}", f'{value!r} is not a key; write "x", "ctrl+x" or "x,f2"')
     for name, query in searches.items() if isinstance(searches, dict) else ():
-        for problem in parse(query).problems if isinstance(query, str) else ["a search is written in quotes"]:
+        if not isinstance(query, str):
+            raise mistake(f"searches.{name}", "a search is written in quotes")
+        for problem in parse("saved:it", {"it": query}).problems:
             raise mistake(f"searches.{name}", problem)
     links = table.get("links")
     for name, url in links.items() if isinstance(links, dict) else ():
