@@ -30,7 +30,7 @@ def report(done, total):
     global reports
     reports -= 1
     if not reports:
-        print(*(helper.process.pid for helper in helpers), flush=True)
+        print(*(helper.pid for helper in helpers), flush=True)
         while True:
             time.sleep(0.01)
 
@@ -193,6 +193,7 @@ def test_a_live_archive_takes_over_from_a_copy_that_stopped(write):
 
 def test_a_live_archive_gives_up_on_an_index_that_another_version_keeps_replacing(write, monkeypatch):
     monkeypatch.setattr(cache, "version", lambda: "not that of the indexing process")
+    monkeypatch.setattr(processes, "_is_alone", lambda: False)
     with Archive([str(write(many(1)))]) as archive, closing(Live(archive, follow=False)) as live:
         assert "keeps being replaced" in wait_until(lambda: live.status.error)
         assert not live.status.indexing

@@ -163,7 +163,7 @@ class Live:
             self._error, archive.indexed = str(error), None
             return
         if not workspace.entry.is_fresh(archive.indexed, bodies=True) and not self._stopped:
-            self._indexer = Indexer(workspace.entry, workspace.paths)
+            self._indexer = Indexer(workspace.entry, workspace.paths, index_is_open=bool(archive.view.index.build))
 
     def _advance(self) -> Status:
         """Move the archive on to the newest generation of its index."""

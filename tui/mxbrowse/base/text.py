@@ -4,6 +4,7 @@ import re
 from hashlib import blake2b
 
 from mxbrowse.base import limits
+from mxbrowse.base.looking import find_other_than
 
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
 _ANY_UNSAFE = re.compile(f"[{_UNSAFE}]")
@@ -22,7 +23,8 @@ def clean(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     # Most of a text is safe ASCII, and deleting that is several times faster than searching it with a pattern.
-    rest = text.encode(errors="surrogatepass").translate(None, _SAFE_ASCII)
+    data = text.encode(errors="surrogatepass")
+    rest = data.translate(None, _SAFE_ASCII) if find_other_than(data, _SAFE_ASCII) >= 0 else b""
     if rest and _ANY_UNSAFE.search(rest.decode(errors="surrogatepass")):
         text = _SEQUENCE.sub("", _LINE_END.sub("\n", text))
     return text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from mxbrowse.base.looking import contains
 from mxbrowse.base.patterns import pattern
 from mxbrowse.dialects import relays
 from mxbrowse.dialects.registry import DIALECTS
@@ -19,8 +20,7 @@ PAGE = Page([start for rules in _RULES for start in rules.openings], [s for rule
 CUT_FOOTERS = [start for rules in _RULES for start in rules.footers]
 # A name may go on, as `codecov-io` does, but not with a word: Hudson Lee is no bot.
 _BOTS = pattern(rf"(?:{'|'.join(re.escape(name) for dialect in DIALECTS for name in dialect.bots)})\b(?! \w)")
-_TOKENS = [token for dialect in DIALECTS for token in dialect.tokens]
-_SIGNS = tuple(dict.fromkeys(token.sign for token in _TOKENS))
+_SIGNED_TOKENS = [(token.sign.encode(), token.pattern) for dialect in DIALECTS for token in dialect.tokens]
 _CLAIMS = [dialect.claims for dialect in DIALECTS if dialect.claims]
 _IN_TITLES = [dialect.named_in_title for dialect in DIALECTS if dialect.named_in_title]
 
@@ -32,10 +32,10 @@ def is_bot(name: str | None, also: Collection[str] = ()) -> bool:
 
 def redacted(text: str) -> str:
     """The text itself, if it holds no personal token."""
-    for sign in _SIGNS:
-        if text.rfind(sign) >= 0:  # quicker than `in`, on texts of this length
-            for token in _TOKENS:
-                text = re.sub(token.pattern, r"\1REDACTED", text) if token.sign == sign else text
+    data = text.encode(errors="surrogatepass")
+    for sign, token in _SIGNED_TOKENS:
+        if contains(data, sign):
+            text = re.sub(token, r"\1REDACTED", text)
     return text
 
 

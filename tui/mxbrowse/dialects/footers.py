@@ -7,6 +7,7 @@ the list that carried the mail. A signature has the same shape, so the subject d
 import re
 from functools import lru_cache
 
+from mxbrowse.base.looking import contains
 from mxbrowse.base.patterns import pattern
 from mxbrowse.model import Message
 
@@ -49,7 +50,7 @@ def without_list_trailer(message: Message) -> str:
     text, removed = message.text, None
     for _ in range(4):  # one for each list that it passed through
         tail = text[-_FOOTER_CHARS:]
-        if tail.rfind("was scrubbed") >= 0:
+        if contains(tail.encode(), b"was scrubbed"):
             text = _SCRUBBED.sub(_attachment_link, text)
             tail = text[-_FOOTER_CHARS:]
         found = _LAST_BLOCK.match(f"\n{tail}" if len(text) < _FOOTER_CHARS else f" {tail}")

@@ -1,4 +1,4 @@
-"""Brings an index up to date from another process while the app runs. Run as a module, this is that process."""
+"""Brings an index up to date from another process while the app runs."""
 
 import os
 import select
@@ -15,8 +15,8 @@ from mxbrowse.index.cache import Entry
 class Indexer:
     """One run."""
 
-    def __init__(self, entry: Entry, paths: Sequence[str]) -> None:
-        self._helper = processes.start(__name__)
+    def __init__(self, entry: Entry, paths: Sequence[str], *, index_is_open: bool) -> None:
+        self._helper = processes.start(__name__, afresh=index_is_open)
         self._helper.send(b"\0".join(map(os.fsencode, [str(entry.folder), *paths])))
 
     def has_ended(self) -> bool:
@@ -30,8 +30,8 @@ class Indexer:
         return "indexing stopped unexpectedly" if answer is None else answer.decode() or None
 
 
-def _work() -> None:
-    app = processes.parent()
+def work(app: processes.Channel) -> None:
+    """That process's life."""
     folder, *paths = map(os.fsdecode, (app.receive() or os._exit(1)).split(b"\0"))
     threading.Thread(target=lambda: app.receive() or os._exit(1), daemon=True).start()  # ends it with the app
     from mxbrowse.index.update import update
@@ -41,7 +41,3 @@ def _work() -> None:
         app.send(b"")
     except ArchiveError as error:
         app.send(clean(str(error)).encode())
-
-
-if __name__ == "__main__":
-    _work()

@@ -1,4 +1,4 @@
-"""Spreads scanning and the building of threads over the cores. Run as a module, this is one worker."""
+"""Spreads scanning and the building of threads over the cores."""
 
 import os
 import threading
@@ -23,8 +23,6 @@ WORTH_WORKERS = 6 * MIB
 # One process writes the index, and it cannot keep up with more than this many.
 _MOST_WORKERS = 8
 _JOBS_AHEAD = 16
-# With no more than these it has time to build the threads that need no finishing, which saves sending them twice.
-_FEW_WORKERS = 2
 # Threads are built before more is scanned, since the writer waits for them.
 _STOP, _ASSEMBLE, _SCAN = range(3)
 
@@ -94,13 +92,14 @@ class Workers:
             yield job, result
 
     def assembled(self, batches: Iterator[Batch]) -> Iterator[Rows]:
+        """While the workers have enough to do, threads that need no finishing are built here, and need not be sent."""
         waiting: deque[Future[bytes | None]] = deque()
         for batch in batches:
-            if self._up and (batch.unfinished or len(self._helpers) > _FEW_WORKERS):
+            if self._up and (batch.unfinished or self._tasks.qsize() < len(self._helpers)):
                 waiting.append(self._submit(_ASSEMBLE, encode(batch)))
             else:
                 yield assemble(batch)
-            if len(waiting) > _JOBS_AHEAD:
+            while waiting and (waiting[0].done() or len(waiting) > _JOBS_AHEAD):
                 yield _rows(waiting.popleft().result())
         yield from (_rows(answer.result()) for answer in waiting)
 
@@ -112,16 +111,12 @@ def _rows(answer: bytes | None) -> Rows:
     return result
 
 
-def _work() -> None:
-    writer = processes.parent()
+def work(writer: processes.Channel) -> None:
+    """One worker's life."""
+    os.nice(10)  # the app and the writer go first
     while data := writer.receive():
         task = _decode_task(data)
         try:
             writer.send(encode(scan(task.job) if isinstance(task, _Scan) else assemble(task)))
         except ArchiveError as error:
             writer.send(encode(str(error)))
-
-
-if __name__ == "__main__":
-    os.nice(10)  # the app and the writer go first
-    _work()

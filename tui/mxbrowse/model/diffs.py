@@ -8,6 +8,7 @@ from hashlib import sha1
 from typing import NamedTuple
 from zlib import crc32
 
+from mxbrowse.base.looking import count
 from mxbrowse.base.patterns import pattern
 from mxbrowse.model.records import FileChange
 
@@ -137,7 +138,8 @@ def files(diff: str) -> list[FileDiff]:
 
 
 def changes(diff: str) -> tuple[FileChange, ...]:
-    return tuple([FileChange(path, hunks.count("\n+"), hunks.count("\n-")) for path, _, hunks in sections(diff)])
+    found = [(path, hunks.encode()) for path, _, hunks in sections(diff)]
+    return tuple([FileChange(path, count(data, b"\n+"), count(data, b"\n-")) for path, data in found])
 
 
 def paths(diff: str | None) -> tuple[str, ...]:
@@ -199,5 +201,6 @@ def last_line(hunk: str) -> int | None:
     if not header or "\n" not in hunk:
         return None
     removed = hunk.startswith("-", hunk.rfind("\n") + 1)
-    other_side = hunk.count("\n+" if removed else "\n-") + hunk.count("\n\\")
-    return int(header[1 if removed else 2]) + hunk.count("\n") - other_side - 1
+    data = hunk.encode()
+    other_side = count(data, b"\n+" if removed else b"\n-") + count(data, b"\n\\")
+    return int(header[1 if removed else 2]) + count(data, b"\n") - other_side - 1

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from typing import BinaryIO
 
 from mxbrowse.base.limits import MIB
+from mxbrowse.base.looking import contains, find
 
 BOM = b"\xef\xbb\xbf"
 GIT_DATE = b"Mon Sep 17 00:00:00 2001"
@@ -42,11 +43,11 @@ def starts(file: BinaryIO, start: int, end: int, *, git_dates: bool) -> list[int
         before = min(offset, len(BOM))
         file.seek(offset - before)
         block = (b"\n" * (len(BOM) - before)) + file.read(before + min(_BLOCK, end - offset) + _SEPARATOR_BYTES)
-        counted = counted or _ANY_LENGTH.search(block) is not None
-        for match in _SEPARATOR.finditer(block, len(BOM)):
-            at = offset + match.start() - len(BOM)
-            if at < min(end, offset + _BLOCK) and (git_dates or GIT_DATE not in match[0]):
-                found.append(at)
+        counted = counted or (contains(block, b"ength:") and _ANY_LENGTH.search(block) is not None)
+        at, stop = len(BOM) - 1, len(BOM) + min(_BLOCK, end - offset)
+        while 0 <= (at := find(block, b"From ", at + 1)) < stop:
+            if (match := _SEPARATOR.match(block, at)) and (git_dates or GIT_DATE not in match[0]):
+                found.append(offset + at - len(BOM))
     return _outside_counted_bodies(file, found, end) if counted else found
 
 
@@ -108,7 +109,7 @@ def wrap(separator: bytes, raw: bytes) -> bytes:
 
 
 def unescape(raw: bytes) -> bytes:
-    return _ESCAPED.sub(b"", raw) if raw.rfind(b">From ") >= 0 else raw  # the quickest way to look
+    return _ESCAPED.sub(b"", raw) if contains(raw, b">From ") else raw
 
 
 def escape(raw: bytes) -> bytes:

@@ -1,0 +1,19 @@
+"""Looks through bytes about ten times faster than their own methods do, for the passes that all mail goes through.
+
+These are for bytes only. The library takes a `str` too, but crashes the process on a lone surrogate.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import stringzilla
+
+
+class _Find(Protocol):
+    def __call__(self, data: bytes, wanted: bytes, start: int = 0, /) -> int: ...
+
+
+contains: Callable[[bytes, bytes], bool] = stringzilla.contains
+count: Callable[[bytes, bytes], int] = stringzilla.count
+find: _Find = stringzilla.find
+find_other_than: _Find = stringzilla.find_first_not_of
