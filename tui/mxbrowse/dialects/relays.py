@@ -20,10 +20,11 @@ _MOST_MAILBOXES = 500
 _LONGEST_SENDER = 300
 
 
-def mailboxes(header: str) -> list[str]:
+@lru_cache(maxsize=256)
+def mailboxes(header: str) -> tuple[str, ...]:
     """The entries of a To or Cc."""
     found: list[str] = _MAILBOX.findall(header[: 200 * _MOST_MAILBOXES])
-    return found[:_MOST_MAILBOXES]
+    return tuple(found[:_MOST_MAILBOXES])
 
 
 def undone(message: Message) -> Message:

@@ -33,6 +33,7 @@ class Writer:
         self._held: OrderedDict[int, bytes] = OrderedDict()  # by bundle
         self._held_bytes = self._unsettled_bytes = 0
         self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
+        self._new_names: dict[int, list[int]] = {}  # of the unsettled bundles that came since the last time
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
 
@@ -55,6 +56,8 @@ class Writer:
         for id, bundle in numbered:
             self._new_ties["ties" if bundle.home else "loose_ties"] += [name << _ID_BITS | id for name in bundle.names]
             self._names.update(bundle.names)
+            if not bundle.home:
+                self._new_names[id] = bundle.names
         self._assign({id: bundle.home for id, bundle in numbered if bundle.home}, new=True)
 
     def remove(self, source: int, start: int) -> None:
@@ -124,13 +127,15 @@ class Writer:
         """Place again every unsettled message that is connected, by any chain of names, to one that came or went."""
         loose: dict[int, Note] = {}
         names: set[int] = set()
-        frontier, self._names = self._names, set()
+        frontier, asked = self._names, set[int]()
         while frontier:
             found = {id: decode_notes(notes)[0] for id, notes in self._tied("loose_ties", frontier) if id not in loose}
             loose |= found
-            reached = set(hashed_names(found.values()))
-            frontier = reached - names
+            asked |= frontier
+            reached = set[int]().union(*[self._new_names.get(id) or hashed_names([found[id]]) for id in found])
             names |= reached
+            frontier = reached - asked
+        self._names, self._new_names = set(), {}
         if loose:
             settled = [note for _, notes in self._tied("ties", names) for note in decode_notes(notes)]
             self._assign(dict(zip(loose, place([*loose.values(), *settled]), strict=False)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mxbrowse.base.looking import contains
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import trim
 from mxbrowse.dialects import commits, plain
@@ -92,7 +93,9 @@ def _report(message: Message) -> Reading:
 
 def _reply(message: Message, subject: Subject) -> Reading | None:
     offered = _attached(message)
-    if "\n+++ " in message.text and ((body := bodies.split(message.text)).diff and _stands_alone(body)):
+    if contains(message.text.encode(), b"\n+++ ") and (
+        (body := bodies.split(message.text)).diff and _stands_alone(body)
+    ):
         offered.insert(0, body)
     if not offered and not subject.word and not (subject.version and subject.part):
         return None

@@ -10,6 +10,8 @@ from functools import cache, cached_property
 from itertools import compress, count, islice
 from typing import NamedTuple
 
+from mxbrowse.base.looking import contains, find
+from mxbrowse.base.looking import count as count_in
 from mxbrowse.base.text import trim
 from mxbrowse.model import Commit, Event, diffs
 
@@ -67,7 +69,7 @@ class PatchedFile:
 
     def spot(self, offset: int, depth: int) -> Spot:
         """The place of the line that ends at an offset of `bare`."""
-        line = next(islice(compress(count(), self._lines), self.bare.count(b"\n", 0, offset) - 1, None))
+        line = next(islice(compress(count(), self._lines), count_in(self.bare[:offset], b"\n") - 1, None))
         below = self.hunks.split("\n", line + 1)[line + 1 :]
         end = len(self.hunks) - len(below[0]) - 1 if below else len(self.hunks)
         hunk = self.hunks[self.hunks.rfind("\n@@", 0, end) + 1 : end]
@@ -81,7 +83,7 @@ def files_of(commit: Commit) -> list[PatchedFile]:
 
 
 def _shortened(hunk: str) -> str:
-    return hunk if hunk.count("\n") < _LONGEST_HUNK else "\n".join(hunk.rsplit("\n", _LONGEST_HUNK)[1:])
+    return hunk if count_in(hunk.encode(), b"\n") < _LONGEST_HUNK else "\n".join(hunk.rsplit("\n", _LONGEST_HUNK)[1:])
 
 
 class Said:
@@ -137,7 +139,8 @@ class Follower:
 
     def _in_diff(self, quote: str) -> tuple[Spot | None, str]:
         depth = at = 0
-        deepest = _DEEPEST if "> >" in quote or ">>" in quote else 1
+        data = quote.encode()
+        deepest = _DEEPEST if contains(data, b"> >") or contains(data, b">>") else 1
         while depth < deepest and (deeper := _filled_at_least(depth + 1).search(quote, at)):
             depth, at = depth + 1, deeper.start()
         if not depth:
@@ -180,7 +183,7 @@ class Follower:
         for skipped in range(len(wanted)):
             lines = b"\n%b\n" % b"\n".join(wanted[skipped:])
             for file in files:
-                if (at := file.bare.find(lines)) >= 0:
+                if (at := find(file.bare, lines)) >= 0:
                     telling = file.path == self._path or sum(map(len, wanted[skipped:])) >= _TELLING_QUOTE
                     return file.spot(at + len(lines) - 1, depth) if telling else None
             if not skipped:

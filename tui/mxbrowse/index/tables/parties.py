@@ -55,7 +55,7 @@ def recipient(mailbox: str) -> Voice:
     return Voice(name or address or "", None, address)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def _envelope(recipients: str, list_id: str) -> dict[str, None]:
     voices = [voice for mailbox in dialects.mailboxes(recipients) if (voice := recipient(mailbox)).address]
     name = one_line(list_id.rpartition("<")[2].partition(">")[0]).lower()
