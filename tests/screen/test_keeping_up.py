@@ -5,6 +5,7 @@ import csv
 from driving import NARROW, browsing
 
 from mail import comment, mail, mbox, opened
+from mxbrowse import Archive
 
 
 def unread(user):
@@ -124,6 +125,19 @@ async def test_the_reader_keeps_its_thread_when_earlier_mail_changes_the_key(wri
         )
         await user.until("First.")
         assert user.desk.reader.summary.key != before
+
+
+async def test_the_reader_finds_its_thread_again_after_a_read_that_indexing_overtook(write, monkeypatch):
+    path = write(mbox(mail("Second.", id="b@example.org", reply_to="a@example.org", at=5)))
+    async with browsing(path, follow=True, size=NARROW) as user:
+        await user.press("enter")
+        gone, read = user.desk.reader.summary.key, Archive.thread
+        monkeypatch.setattr(Archive, "thread", lambda archive, key: read(archive, "none" if key == gone else key))
+        user.desk.panes.keep_up(reread=True)
+        await user.until("has become part of another")
+        root = mail("Root.", id="root@example.org", at=-1)
+        append(path, mail("First.", id="a@example.org", reply_to="root@example.org"), root)
+        await user.until("First.")
 
 
 async def test_a_rewritten_archive_is_reloaded_and_no_other_text_is_shown(write):

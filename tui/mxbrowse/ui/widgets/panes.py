@@ -67,8 +67,8 @@ class Panes(Horizontal):
         results, reader = self.listing.results, self.reader
         if self.reading and reread and reader.summary:
             now = self._archive.summary(reader.summary.key)
-            if now is None and reader.shown:
-                now = references.successor(self._archive, reader.shown.context.thread)
+            if now is None and reader.last_read and reader.last_read.key == reader.summary.key:
+                now = references.successor(self._archive, reader.last_read)
             reader.show(now or reader.summary, reread=True)
         elif not self.reading and results is not None:
             reader.show(self.listing.threads.current if self.wide else None, results.query, reread=reread)

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from mxbrowse.archive import Archive
-from mxbrowse.model import Event, Summary
+from mxbrowse.model import Event, Summary, Thread
 from mxbrowse.query.syntax import Query
 from mxbrowse.ui.document import Place
 from mxbrowse.ui.references import resolver
@@ -50,6 +50,7 @@ class Reader(Vertical):
         super().__init__()
         self.summary: Summary | None = None
         self.shown: Shown | None = None
+        self.last_read: Thread | None = None  # outlasts `shown`, so that a thread whose key is gone can be found again
         self.tab: Name = "conversation"
         self.trail: list[tuple[Shown, Name]] = []
         self.head, self.view, self.finder = Bar(), DocumentView(), Box("Find in this thread")
@@ -130,6 +131,7 @@ class Reader(Vertical):
             self.view.show(notice("This thread has become part of another") if self.summary else [])
             return
         self.shown, self.tab = loaded.shown, loaded.page.tab
+        self.last_read = self.shown.context.thread
         fresh = not self.shown.places
         cursor, top = self.shown.places.get(self.tab, ((0, 0), (0, 0)))
         self.view.show(loaded.blocks, cursor, top, loaded.page)
