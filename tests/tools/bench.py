@@ -165,13 +165,15 @@ def compared(ours, rival, small):
     )
 
 
-def first_rows(path, home):
-    seconds_to_run(home, path, "--limit=1", f"--query=body:{invented.RARE_WORD}")
-    times = []
-    for _ in range(5):
+def first_rows(paths, home):
+    """The paths take turns, so that a change in the machine's load falls on each."""
+    times = {path: [] for path in paths}
+    for path in paths:
+        seconds_to_run(home, path, "--limit=1", f"--query=body:{invented.RARE_WORD}")
+    for path in paths * 9:
         with closing(Window([*MXBROWSE, path], home)) as window:
-            times.append(window.seconds_until(ROWS))
-    return statistics.median(times)
+            times[path].append(window.seconds_until(ROWS))
+    return map(statistics.median, times.values())
 
 
 def mirror(folder, messages):

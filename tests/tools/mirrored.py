@@ -59,13 +59,13 @@ def megabytes_to_download(site, home):
 
 
 def rows(folder, messages, new_home, first_rows):
-    """`first_rows` gives the seconds until the app shows rows of a path, in a home where it has been indexed."""
+    """`first_rows` gives the seconds until the app shows rows of each path, once it has been indexed."""
     with closing(Served(f"{folder}/tenth", messages // 10).start()) as site:
         small = megabytes_to_download(site, new_home(folder))
     with closing(Served(f"{folder}/whole", messages).start()) as site:
         home = new_home(folder)
         large = megabytes_to_download(site, home)
-        by_url, by_files = first_rows(site.url, home), first_rows(str(site.folder), home)
+        by_url, by_files = first_rows([site.url, str(site.folder)], home)
     return [
         ("First rows, nothing new (s)", by_url, "the same files", by_files),
         ("Memory while downloading (MB)", large, "a tenth of the mail", small),
