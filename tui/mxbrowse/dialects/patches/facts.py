@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from functools import lru_cache
 
+from mxbrowse.base.dates import seconds
 from mxbrowse.model import Commit, Record, Thread, diffs
 from mxbrowse.model.notes import Note
 
@@ -66,7 +66,7 @@ def posting(thread: Thread, notes: Sequence[Note]) -> Posting | None:
     if not parts and not offered:
         return None
     series, first = min(parts, key=lambda p: (p[0].part, p[1].date is None, p[1].date, p[1].id), default=(None, None))
-    sent = {note.mark: _seconds(note.date) for note in notes}
+    sent = {note.mark: seconds(note.date) for note in notes}
     current = set(map(_identity, latest))
     people = person(first.reading.events[0].author, first.reading.events[0].address) if first else ()
     endings = [event.action for event in thread.events if event.kind == "merged"]
@@ -74,7 +74,7 @@ def posting(thread: Thread, notes: Sequence[Note]) -> Posting | None:
         thread.key,
         plain_title(thread.title),
         people,
-        sent[first.mark] if first else _seconds(thread.created),
+        sent[first.mark] if first else seconds(thread.created),
         series.version if series else 1,
         series.target if series else "",
         bool(endings),
@@ -95,7 +95,7 @@ def _patch(commit: Commit, sent: int | None, replaced: bool) -> Patch:
         plain_title(commit.subject),
         commit.part,
         person(commit.author, commit.address),
-        _seconds(commit.date),
+        seconds(commit.date),
         sent,
         commit.message_id,
         commit.patch_id,
@@ -104,10 +104,6 @@ def _patch(commit: Commit, sent: int | None, replaced: bool) -> Patch:
         commit.sha,
         replaced,
     )
-
-
-def _seconds(date: datetime | None) -> int | None:
-    return int(date.timestamp()) if date else None
 
 
 def total(posting: Posting) -> int:

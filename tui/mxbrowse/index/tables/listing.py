@@ -4,12 +4,12 @@ import sqlite3
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from mxbrowse.base.dates import seconds
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
@@ -77,10 +77,6 @@ class Totals(NamedTuple):
     misread: int
 
 
-def _seconds(date: datetime | None) -> int | None:
-    return int(date.timestamp()) if date else None
-
-
 def _add(built: Built, rows: Rows) -> None:
     id, home, thread, notes = built
     kept = notes
@@ -97,8 +93,8 @@ def _add(built: Built, rows: Rows) -> None:
         stated=thread.state,
         state=thread.state,
         superseded=False,
-        created=_seconds(thread.created),
-        updated=_seconds(thread.updated),
+        created=seconds(thread.created),
+        updated=seconds(thread.updated),
         messages=thread.messages,
         duplicates=len(notes) - thread.messages,
         unreadable=sum([note.unreadable for note in kept]),

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
 
+from mxbrowse.base.dates import seconds
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
@@ -48,10 +48,6 @@ class Tally(Record, frozen=True):
 _decode = msgspec.msgpack.Decoder(Tally).decode
 
 
-def _seconds(date: datetime | None) -> int | None:
-    return int(date.timestamp()) if date else None
-
-
 def _add(built: Built, rows: Rows) -> None:
     thread = built.thread
     events, opened, ended = thread.events, None, None
@@ -64,11 +60,11 @@ def _add(built: Built, rows: Rows) -> None:
     for event in _reviews(thread):
         if event.author:
             _, said, first = reviews.get(event.author, (event.author, 0, None))
-            reviews[event.author] = event.author, said + 1, first or _seconds(event.date)
+            reviews[event.author] = event.author, said + 1, first or seconds(event.date)
     tally = Tally(
         thread.author,
-        _seconds(opened or (thread.created if thread.kind == "patch" and thread.revisions else None)),
-        _seconds(ended),
+        seconds(opened or (thread.created if thread.kind == "patch" and thread.revisions else None)),
+        seconds(ended),
         max(len(thread.revisions), thread.revisions[-1].number or 0) if thread.revisions else 0,
         [event.author for event in events],
         [int(event.date.timestamp()) // DAY if event.date else None for event in events],
