@@ -9,8 +9,8 @@ from mxbrowse.archive import Archive
 from mxbrowse.base.text import one_line
 from mxbrowse.model import Commit, Event, Mail, Thread
 from mxbrowse.sources import mime
+from mxbrowse.sources.nesting import HEADERS_END
 
-_HEADERS_END = re.compile(rb"\n\r?\n")
 _LONGEST_HEAD = 200_000
 # The library's parser takes quadratic time, and may fail, so it gets one entry of a header at a time.
 _ENTRY = re.compile(r'(?:"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[^,]){1,400}')
@@ -41,7 +41,7 @@ def _parsed(entry: str) -> list[Address]:
 
 class Envelope:
     def __init__(self, raw: bytes) -> None:
-        head = mime.decode(_HEADERS_END.split(raw[:_LONGEST_HEAD], 1)[0])
+        head = mime.decode(HEADERS_END.split(raw[:_LONGEST_HEAD], 1)[0])
         self._headers = HeaderParser().parsestr(head)
         self.unreadable: list[str] = []  # the headers that held something other than addresses
 

@@ -14,6 +14,7 @@ from mxbrowse.model import Message
 from mxbrowse.remotes.errors import BrokenError, ReplyError
 from mxbrowse.remotes.replies import Reply
 from mxbrowse.sources import mbox, mime
+from mxbrowse.sources.nesting import HEADERS_END
 
 DOWNLOAD_BYTES = 2048 * limits.MIB
 _LARGEST_MESSAGE = 2 * limits.MESSAGE_BYTES
@@ -22,7 +23,6 @@ _MOST_BOUNDARIES = 20
 _ENVELOPE = re.compile(rb"From [^\n]{0,400}\n(?=%b|>From )" % mbox.HEADER)
 _MESSAGE = re.compile(rb"(?:%b.*\n(?:[ \t].*\n)*+)*?(?i:from|message-id|received):" % mbox.HEADER)
 _UNQUOTED = re.compile(rb"\nFrom (?![^\n]{0,400}\n%b)" % mbox.HEADER)
-_HEADERS_END = re.compile(rb"\n\r?\n")
 _BOUNDARY = re.compile(rb'boundary="?([^"\s;]{8,100})')
 
 
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
     def envelope(self) -> Message:
         """What its headers say."""
         separator, raw = mbox.unwrap(self.read(_HEAD_BYTES))
-        return _parser().parse(_HEADERS_END.split(raw, 1)[0] + b"\n\n", separator)[0][0]
+        return _parser().parse(HEADERS_END.split(raw, 1)[0] + b"\n\n", separator)[0][0]
 
     def digest(self) -> bytes:
         """The same for each download of a message, though a server may make up its separator and MIME boundaries."""

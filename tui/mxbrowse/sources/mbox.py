@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from mxbrowse.base.limits import MIB
 from mxbrowse.base.looking import contains, find
+from mxbrowse.sources.nesting import HEADERS_END
 
 BOM = b"\xef\xbb\xbf"
 GIT_DATE = b"Mon Sep 17 00:00:00 2001"
@@ -28,7 +29,6 @@ _SEPARATOR = re.compile(rb"From (?:(?<=\nFrom )|(?<=%bFrom ))(?:%b|%b)" % (BOM, 
 _SEPARATOR_BYTES = 1024
 _LENGTH = re.compile(rb"\n[Cc]ontent-[Ll]ength:[ \t]*(\d{1,12})")
 _ANY_LENGTH = re.compile(rb"gth:(?<=\n[Cc]ontent-[Ll]ength:)")
-_HEADERS_END = re.compile(rb"\n\r?\n")
 _ESCAPED = re.compile(rb">(?<=\n>)(?=>*From )")
 _BLOCK = MIB // 4
 _WINDOW = MIB // 4
@@ -60,7 +60,7 @@ def _outside_counted_bodies(file: BinaryIO, found: list[int], end: int) -> list[
         kept.append(found[at])
         file.seek(found[at])
         head = file.read(min(stops[at + 1] - found[at], _WINDOW))
-        blank = _HEADERS_END.search(head)
+        blank = HEADERS_END.search(head)
         length = blank and _LENGTH.search(head, 0, blank.start())
         at += 1
         if blank and length and (body_end := kept[-1] + blank.end() + int(length[1])) <= end:

@@ -12,12 +12,11 @@ from mxbrowse.model import Attachment, Message
 from mxbrowse.sources import attached, enclosures, flags, flowed, html, parts
 from mxbrowse.sources import headers as fields
 from mxbrowse.sources.attached import attachments
-from mxbrowse.sources.nesting import ExcessError
+from mxbrowse.sources.nesting import HEADERS_END, ExcessError
 from mxbrowse.sources.parts import Part, Role, decode
 
 __all__ = ["Parser", "attachments", "decode", "unreadable"]
 
-_HEADERS_END = re.compile(rb"\n\r?\n")
 _LISTED = "|".join(["from", "subject", "date", "message-id", "in-reply-to", "references", *sorted(flags.HEADERS)])
 _HEADER_LINE = rf"(?im)^(?:{_LISTED}):.*\n(?:[ \t].*\n)*+".encode()
 # What servers put on top of a message is most of its headers, and decoding it would be half the parser's work.
@@ -66,7 +65,7 @@ def unreadable(raw: bytes, separator: bytes, problem: str) -> Message:
 
 
 def _listed_headers(raw: bytes, *, whole_words: bool = False) -> fields.Headers:
-    head = _HEADERS_END.split(raw[: limits.MIB], 1)[0] + b"\n"
+    head = HEADERS_END.split(raw[: limits.MIB], 1)[0] + b"\n"
     head = b"\n".join([line[:_LISTED_HEADER_BYTES].rstrip() for line in re.findall(_HEADER_LINE, head)]) + b"\n\n"
     try:
         return parts.headers(parse_email_tree(fields.with_whole_words(head) if whole_words else head, mode="lazy"))
@@ -79,7 +78,7 @@ def _message(root: Part, headers: fields.Headers, raw: bytes, separator: bytes) 
         return _with_envelope(headers, raw, separator, clean(_text(root, headers)))
     if root.content_type.startswith("multipart/") and not root.children:
         # Some exports keep the multipart header over a plain body.
-        body = b"".join(_HEADERS_END.split(raw, 1)[1:])
+        body = b"".join(HEADERS_END.split(raw, 1)[1:])
         return _with_envelope(headers, raw, separator, clean(decode(body, fields.first(headers, "content-type"))))
     wrapped = enclosures.wrapped(root, headers)
     leaves = list(parts.leaves(wrapped.children[0] if wrapped else root))

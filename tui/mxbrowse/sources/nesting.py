@@ -8,7 +8,7 @@ from mxbrowse.base import limits
 
 _ENCODING = re.compile(rb"\ncontent-transfer-encoding:\s{0,80}(base64|quoted-printable)")
 _NO_MESSAGE = re.compile(rb"\ncontent-type:\s{0,80}(?!message)[a-z]+/")
-_HEADERS_END = re.compile(rb"\n\r?\n")
+HEADERS_END = re.compile(rb"\n\r?\n")
 _HEADER = re.compile(rb"^[!-9;-~]{1,200}+ ?:.*+(?:\n[ \t].*+)*+", re.M)
 _HEADER_BYTES = 2000
 # A smaller message has no room for that many part headers.
@@ -22,7 +22,7 @@ class ExcessError(Exception):
 def check(raw: bytes) -> None:
     if len(raw) <= _SMALL:
         return
-    blank = _HEADERS_END.search(raw)
+    blank = HEADERS_END.search(raw)
     head = raw[: blank.start()].lower() if blank else None
     if head and head.count(b"content-type") == head.count(b"content-type: text/"):
         raw = head  # it has no parts, so the rest is never looked into
@@ -53,7 +53,7 @@ def _parts(raw: bytes, depth: int) -> int:
 def _encoded_messages(raw: bytes, lower: bytes) -> Iterator[bytes]:
     """The enclosed messages whose part headers a transfer encoding hides."""
     at = 0
-    while (found := _ENCODING.search(lower, at)) and (blank := _HEADERS_END.search(raw, found.end())):
+    while (found := _ENCODING.search(lower, at)) and (blank := HEADERS_END.search(raw, found.end())):
         earliest = max(at, found.start() - _HEADER_BYTES)
         opening = raw.rfind(b"\n--", earliest, found.start())
         at = blank.start()
