@@ -11,7 +11,6 @@ from mxbrowse.snippets.damage import damage
 from mxbrowse.snippets.matching import starts_alike
 
 GITHUB = "github.com"
-SAID = ("comment", "review")
 _URL = re.compile(r"https?://(?:www\.)?([^/]+)/[^/]+/[^/]+/(?:pull|issues)/\d+")
 # A page deletes four digits at a time, so a number that it prints with three or more was that, or is in the millions.
 _SURE_FROM = 100
