@@ -8,6 +8,7 @@ from mxbrowse.base.text import count
 from mxbrowse.export import words
 from mxbrowse.export.inert import fenced, link, plain, quoted
 from mxbrowse.model import Commit, Event, Revision, Thread
+from mxbrowse.presentation import wording
 from mxbrowse.presentation.wording import action
 from mxbrowse.threads import discussions
 
@@ -22,7 +23,7 @@ def _facts(*facts: str | None) -> str:
 
 
 def _thread(thread: Thread, archive: Archive) -> Iterator[str]:
-    yield f"# {plain(f'{words.label(thread)} {thread.title}')}"
+    yield f"# {plain(f'{wording.label(thread)} {thread.title}')}"
     facts = _facts(thread.repo, thread.kind, words.state(thread), thread.author and f"by {thread.author}")
     yield f"{facts} · {link(thread.url)}" if thread.url else facts
     yield from (f"See {plain(f'{other.key} {other.title} ({other.relation})')}" for other in thread.related)

@@ -11,11 +11,6 @@ KINDS: dict[ThreadKind, str] = {
 }  # fmt: skip
 
 
-def label(thread: Thread | Summary) -> str:
-    """What stands before a title."""
-    return thread.label or ("" if thread.number is None else f"#{thread.number}")
-
-
 def state(thread: Thread | Summary) -> str | None:
     return "superseded" if thread.superseded else None if thread.state == "unknown" else thread.state
 

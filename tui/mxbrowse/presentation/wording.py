@@ -1,9 +1,14 @@
-"""The words for an event that the screen and the Markdown export share."""
+"""The words for a thread or an event that the screen and the exports share."""
 
-from mxbrowse.model import Event, Thread
+from mxbrowse.model import Event, Summary, Thread
 
 _ACTIONS = {"opened": "opened", "closed": "closed", "merged": "merged", "reopened": "reopened", "push": "pushed"}
 _STANCES = {"approve": "approved", "request_changes": "requested changes", "comment": "reviewed"}
+
+
+def label(thread: Thread | Summary) -> str:
+    """What stands before a title."""
+    return thread.label or ("" if thread.number is None else f"#{thread.number}")
 
 
 def action(event: Event) -> str:

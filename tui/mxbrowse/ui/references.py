@@ -6,10 +6,10 @@ from functools import lru_cache
 from mxbrowse.archive import Archive
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.model import Summary, Thread
+from mxbrowse.presentation import wording
 from mxbrowse.query.syntax import Term, spell
 from mxbrowse.ui.render.lines import Target
 from mxbrowse.ui.render.page import Resolve
-from mxbrowse.ui.render.rows import short_name
 
 _MOST_CANDIDATES = 5
 
@@ -21,7 +21,7 @@ def resolver(archive: Archive, thread: Thread) -> Resolve:
             found = archive.resolve(reference, thread)
         except ArchiveError:  # the list reports a damaged index; here the text merely stays plain
             return None
-        return Target("thread", found.key, f"{short_name(found)} {found.title}".strip()) if found else None
+        return Target("thread", found.key, f"{wording.label(found)} {found.title}".strip()) if found else None
 
     return resolve
 

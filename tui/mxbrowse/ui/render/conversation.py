@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from mxbrowse.base import limits
 from mxbrowse.model import Related
+from mxbrowse.presentation import wording
 from mxbrowse.presentation.replies import in_reply_order
 from mxbrowse.threads.discussions import grouped
 from mxbrowse.ui.render import commits, discussions, events
 from mxbrowse.ui.render.context import Context
 from mxbrowse.ui.render.lines import Span, Target
 from mxbrowse.ui.render.page import Block, paragraph, spaced
-from mxbrowse.ui.render.rows import short_name
 
 
 def page(context: Context) -> list[Block]:
@@ -39,7 +39,7 @@ def _related(context: Context) -> list[Block]:
     for other in context.thread.related:
         if "version" not in other.relation:
             summary = context.related.get(other.key)
-            target = Target("thread", other.key, f"{short_name(summary) if summary else ''} {other.title}".strip())
+            target = Target("thread", other.key, f"{wording.label(summary) if summary else ''} {other.title}".strip())
             link = Span(target.label, "link", target)
             blocks.append(paragraph(Span("→ ", "accent"), link, Span(f"  {other.relation}", "muted"), hang=2))
             blocks[-1].target = target
@@ -51,7 +51,7 @@ def _related(context: Context) -> list[Block]:
 def _postings(context: Context, others: list[Related]) -> Block:
     spans, offers = [Span("→ ", "accent"), Span("Other versions:", "muted")], []
     for summary in filter(None, (context.related.get(other.key) for other in others)):
-        name = short_name(summary) or summary.key
+        name = wording.label(summary) or summary.key
         offers.append(Target("thread", summary.key, f"{name} {summary.title}"))
         new = f" (● {summary.unread} new)" if 0 < summary.unread < summary.messages else ""
         spans += [Span(" "), Span(name, "link", offers[-1]), Span(new, "strong accent")]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mxbrowse.base.text import count
 from mxbrowse.model import Summary
 from mxbrowse.model.people import sounds_like_a_bot
+from mxbrowse.presentation import wording
 from mxbrowse.query.highlights import matched
 from mxbrowse.ui.render import chrome
 from mxbrowse.ui.render.lines import Line, Span, Target, at_most, clipped, joined, prefixed, restyled, spread, wrapped
@@ -44,13 +45,9 @@ def _who(thread: Summary, highlights: Sequence[str]) -> list[Span]:
     return _lit(found if found == thread.author or not found else f"+{found}", "muted", highlights)
 
 
-def short_name(thread: Summary) -> str:
-    return thread.label or ("" if thread.number is None else f"#{thread.number}")
-
-
 def _named(thread: Summary) -> list[Span]:
     """What stands before a title."""
-    name = short_name(thread)
+    name = wording.label(thread)
     return [Span("★ " if thread.starred else "", "warning"), Span(f"{name} " if name else "", "muted")]
 
 
@@ -72,7 +69,7 @@ def _partly_read(thread: Summary) -> bool:
 
 def _repo(row: Row) -> Span:
     name = (row.thread.repo or "").rpartition("/")[2]
-    return Span(name if row.repos and not short_name(row.thread).startswith(name) else "", "faint")
+    return Span(name if row.repos and not wording.label(row.thread).startswith(name) else "", "faint")
 
 
 def one_line(row: Row, width: int) -> list[Line]:
