@@ -19,9 +19,9 @@ def scanned(monkeypatch):
     """The size of each span that is read for indexing."""
     sizes, scan = [], workers.scan
 
-    def counting(job):
+    def counting(job, build):
         sizes.extend(span.end - span.start for span in job)
-        return scan(job)
+        return scan(job, build)
 
     monkeypatch.setattr(workers, "scan", counting)
     return sizes
@@ -122,10 +122,10 @@ def test_files_come_and_go_in_a_folder(write, scanned):
 def test_a_file_that_moves_while_its_folder_is_read(write, monkeypatch):
     old, scan = write(opened(), "mail/a"), workers.scan
 
-    def moving(job):
+    def moving(job, build):
         if old.exists():
             old.rename(old.with_name("b"))
-        return scan(job)
+        return scan(job, build)
 
     monkeypatch.setattr(workers, "scan", moving)
     assert [thread["number"] for thread in threads(old.parent)] == [52]
@@ -163,8 +163,8 @@ def test_results_from_before_an_update_say_so(archive_of):
 def test_a_rewrite_between_indexing_and_printing_is_taken_in(write, monkeypatch):
     path, scan = write(many(3)), workers.scan
 
-    def rewriting(job):
-        result = scan(job)
+    def rewriting(job, build):
+        result = scan(job, build)
         if "Remark" in path.read_text():
             overwrite(path, many(3).replace("Remark", "Answer").encode())
         return result

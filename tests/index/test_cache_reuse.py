@@ -12,7 +12,7 @@ from commands.running import printed, run, threads
 from index.caching import append, assert_as_clean, cached_files, many
 from mail import mbox, opened
 from mxbrowse.base import folders, limits
-from mxbrowse.index import cache, writer
+from mxbrowse.index import cache, held
 from mxbrowse.sources import mime
 from reading.layouts import DIFF, answer, patch, quote
 
@@ -76,8 +76,8 @@ def test_patch_mail_is_parsed_once(write, parsed):
     assert len(parsed) == 2
 
 
-def test_a_reply_finds_a_patch_that_is_no_longer_in_memory(write, monkeypatch):
-    monkeypatch.setattr(writer, "_HELD_BYTES", 0)
+def test_a_reply_finds_a_patch_that_is_no_longer_held(write, monkeypatch):
+    monkeypatch.setattr(held, "_MOST_BYTES", 0)
     path = write(mbox(patch(id="p@example.org")) + many(3))
     printed(path)
     append(path, mbox(answer("> +    timeout = 30\n\nToo long.")))

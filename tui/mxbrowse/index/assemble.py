@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
 from mxbrowse import dialects
-from mxbrowse.index import loader, tables
+from mxbrowse.index import loader, shelves, tables
 from mxbrowse.index.database import decode_notes
+from mxbrowse.index.shelves import Piece
 from mxbrowse.index.tables.part import Built, Rows
 from mxbrowse.model import Record
 from mxbrowse.model.notes import Note
@@ -22,7 +24,8 @@ class Pending(Record, frozen=True):
 
     id: int
     home: str
-    bundles: list[bytes]
+    slim: list[bytes]
+    whole: list[Piece]
     to_read: list[bytes]  # the slim bundles of an unfinished thread's older mail, whose texts are no longer at hand
 
 
@@ -34,18 +37,21 @@ class Batch(Struct, tag=True):
     sources: dict[int, Source]  # those that their older mail has to be read from
 
 
-def assemble(batch: Batch) -> Rows:
+def assemble(batch: Batch, folder: Path) -> Rows:
     threads, sources = batch.threads, batch.sources
+    whole = shelves.Shelf(folder, shelves.NOTES).pieces(piece for thread in threads for piece in thread.whole)
     rows: Rows = defaultdict(list)
     for at in range(0, len(threads), _BATCH):  # a step at a time, as in `scan`
-        some = [(thread, _notes(thread, sources)) for thread in threads[at : at + _BATCH]]
+        some = [(thread, _notes(thread, whole, sources)) for thread in threads[at : at + _BATCH]]
         for built in [Built(thread.id, thread.home, build(thread.home, notes), notes) for thread, notes in some]:
             tables.add(built, rows)
     return rows
 
 
-def _notes(thread: Pending, sources: Mapping[int, Source]) -> Sequence[Note]:
-    notes = [note for bundle in thread.bundles for note in decode_notes(bundle)]
+def _notes(thread: Pending, whole: Mapping[Piece, bytes], sources: Mapping[int, Source]) -> Sequence[Note]:
+    notes: list[Note] = []
+    for bundle in thread.slim or map(whole.__getitem__, thread.whole):
+        notes += decode_notes(bundle)
     if thread.to_read:
         origins = [note.origin for bundle in thread.to_read for note in decode_notes(bundle)]
         notes += loader.notes(origins, sources.__getitem__)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
 from mxbrowse.base.words import fold
+from mxbrowse.index import shelves
 from mxbrowse.index.database import encode
 from mxbrowse.index.stores import STORES
 from mxbrowse.model import Origin, Record
@@ -41,14 +43,15 @@ class Bundle(Record, frozen=True):
     unfinished: bool
     notes: bytes  # slim
     names: list[int]
-    whole: bytes | None  # the notes with their texts, where finishing their thread may need them
+    whole: int  # the size of the notes with their texts, if finishing their thread may need them; else 0
 
 
 class Scanned(Record, frozen=True):
     bundles: list[Bundle]
     checksums: list[int]  # one for each span
     deleted: list[int]  # likewise
-    texts: bytes  # what `body:` searches: a list, already encoded, with a text for each bundle
+    texts: int  # a shelved file with what `body:` searches: a text for each bundle
+    whole: int  # a shelved file with the bundles' whole notes, one after the other
 
 
 def checksum(file: BinaryIO, start: int, end: int) -> int:
@@ -64,7 +67,7 @@ def hashed_names(notes: Iterable[Note]) -> list[int]:
     return list(map(crc32, map(str.encode, set[str]().union(*map(names, notes)))))
 
 
-def scan(job: list[Span]) -> Scanned:
+def scan(job: list[Span], build: Path) -> Scanned:
     gathered: dict[tuple[int, object, bool], _Gathered] = {}
     checksums: list[int] = []
     deleted = [0] * len(job)
@@ -86,8 +89,14 @@ def scan(job: list[Span]) -> Scanned:
                 group = gathered[key] = _Gathered(job[span], home, unfinished)
             group.add(note)
     groups = gathered.values()
-    texts = encode([_BETWEEN_TEXTS.join(group.texts) for group in groups])
-    return Scanned([group.bundle() for group in groups], checksums, deleted, texts)
+    whole = [encode(group.whole) if group.whole else b"" for group in groups]
+    return Scanned(
+        [group.bundle(len(notes)) for group, notes in zip(groups, whole, strict=True)],
+        checksums,
+        deleted,
+        shelves.Shelf(build, shelves.TEXTS).put(encode([_BETWEEN_TEXTS.join(group.texts) for group in groups])),
+        shelves.Shelf(build, shelves.NOTES).put(b"".join(whole)),
+    )
 
 
 class _Gathered:
@@ -96,20 +105,18 @@ class _Gathered:
     def __init__(self, span: Span, home: str | None, unfinished: bool) -> None:
         self._span, self._home, self._unfinished = span, home, unfinished
         self._slim: list[Note] = []
-        self._whole: list[Note] = []
+        self.whole: list[Note] = []
         self.texts: list[str] = []
 
     def add(self, note: Note) -> None:
         self._slim.append(slim(note))
         self.texts.append(_searchable(note))
         if self._unfinished or not self._home:
-            self._whole.append(note)
+            self.whole.append(note)
 
-    def bundle(self) -> Bundle:
-        span, whole = self._span, encode(self._whole) if self._whole else None
-        return Bundle(
-            span.id, span.start, self._home, self._unfinished, encode(self._slim), hashed_names(self._slim), whole
-        )
+    def bundle(self, whole: int) -> Bundle:
+        span, notes = self._span, self._slim
+        return Bundle(span.id, span.start, self._home, self._unfinished, encode(notes), hashed_names(notes), whole)
 
 
 def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origin, Store, bytes]]:

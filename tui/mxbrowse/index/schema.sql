@@ -25,8 +25,8 @@ CREATE TABLE loose_ties (name INTEGER, bundle INTEGER, PRIMARY KEY (name, bundle
 
 CREATE TABLE homes (id INTEGER PRIMARY KEY AUTOINCREMENT, home TEXT UNIQUE);
 
--- The files of texts that wait to move into `bodies`, each by its first bundle.
-CREATE TABLE texts (first INTEGER PRIMARY KEY, checksum INTEGER);
+-- The shelved files of texts that wait to move into `bodies`, each by its first bundle.
+CREATE TABLE texts (first INTEGER PRIMARY KEY, file INTEGER);
 -- A row for each bundle. Text is folded before it gets here.
 CREATE VIRTUAL TABLE bodies USING fts5 (text, tokenize = 'ascii', content = '', columnsize = 0);
 INSERT INTO bodies (bodies, rank) VALUES ('hashsize', 16000000), ('automerge', 16);

@@ -93,7 +93,7 @@ class _Run:
         jobs = plan.jobs(db, build)
         total, done = sum(span.end - span.start for job in jobs for span in job), 0
         began = shown = time.monotonic()
-        with closing(Workers(jobs)) as workers:
+        with closing(writer.held), closing(Workers(jobs, build)) as workers:
             for at, (job, scanned) in enumerate(workers.scanned(), 1):
                 writer.add(scanned)
                 db.executemany(
@@ -107,7 +107,7 @@ class _Run:
                 self._report(done, total)
                 left = (time.monotonic() - began) * (total / done - 1)
                 wait = min(_LONGEST_WAIT, shown - began, max(left, _SHORTEST_WAIT))
-                due = at <= _EAGER_JOBS or writer.is_full or time.monotonic() - shown > wait
+                due = at <= _EAGER_JOBS or writer.held.is_full or time.monotonic() - shown > wait
                 if due and at < len(jobs):
                     writer.settle(workers)
                     if at <= _EAGER_JOBS:  # so that the first rows on screen have their final states

@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import count, islice
+from pathlib import Path
 from queue import PriorityQueue
+from typing import TypeVar
 
 import msgspec
 
@@ -25,6 +27,7 @@ _MOST_WORKERS = 8
 _JOBS_AHEAD = 16
 # Threads are built before more is scanned, since the writer waits for them.
 _STOP, _ASSEMBLE, _SCAN = range(3)
+_Result = TypeVar("_Result", Scanned, Rows)
 
 
 class _Scan(msgspec.Struct, tag=True):
@@ -32,8 +35,9 @@ class _Scan(msgspec.Struct, tag=True):
 
 
 _decode_task = msgspec.msgpack.Decoder(_Scan | Batch).decode
-_decode_scanned = msgspec.msgpack.Decoder(Scanned | str).decode
-_decode_rows = msgspec.msgpack.Decoder(Rows | str).decode
+# In place of a result may come the text of an error, or the number of one that the system gave.
+_decode_scanned = msgspec.msgpack.Decoder(Scanned | str | int).decode
+_decode_rows = msgspec.msgpack.Decoder(Rows | str | int).decode
 
 
 def _cores() -> int:
@@ -43,8 +47,8 @@ def _cores() -> int:
 class Workers:
     """Does the work of some jobs: in other processes if there is enough of it, else in this one."""
 
-    def __init__(self, jobs: list[list[Span]]) -> None:
-        self._jobs = jobs
+    def __init__(self, jobs: list[list[Span]], build: Path) -> None:
+        self._jobs, self._build = jobs, build
         self._tasks: PriorityQueue[tuple[int, int, bytes, Future[bytes | None]]] = PriorityQueue()
         self._turn = count()
         worth = sum(span.end - span.start for job in jobs for span in job) >= WORTH_WORKERS
@@ -69,6 +73,7 @@ class Workers:
         return answer
 
     def _drive(self, helper: processes.Helper) -> None:
+        helper.send(os.fsencode(self._build))
         while True:
             urgency, _, task, answer = self._tasks.get()
             if urgency == _STOP:
@@ -81,15 +86,14 @@ class Workers:
         here = self._jobs[:1] if self._helpers else self._jobs
         submitted = ((job, self._submit(_SCAN, encode(_Scan(job)))) for job in self._jobs[len(here) :])
         waiting = deque(islice(submitted, _JOBS_AHEAD))
-        yield from ((job, scan(job)) for job in here)
+        yield from ((job, scan(job, self._build)) for job in here)
         while waiting:
             job, answer = waiting.popleft()
             waiting.extend(islice(submitted, 1))
             data, self._up = answer.result(), True
-            result = _decode_scanned(data) if data else f"{job[0].source.name}: a process stopped while reading it"
-            if isinstance(result, str):
-                raise ArchiveError(result)
-            yield job, result
+            if not data:
+                raise ArchiveError(f"{job[0].source.name}: a process stopped while reading it")
+            yield job, _or_raise(_decode_scanned(data))
 
     def assembled(self, batches: Iterator[Batch]) -> Iterator[Rows]:
         """While the workers have enough to do, threads that need no finishing are built here, and need not be sent."""
@@ -98,25 +102,36 @@ class Workers:
             if self._up and (batch.unfinished or self._tasks.qsize() < len(self._helpers)):
                 waiting.append(self._submit(_ASSEMBLE, encode(batch)))
             else:
-                yield assemble(batch)
+                yield assemble(batch, self._build)
             while waiting and (waiting[0].done() or len(waiting) > _JOBS_AHEAD):
                 yield _rows(waiting.popleft().result())
         yield from (_rows(answer.result()) for answer in waiting)
 
 
 def _rows(answer: bytes | None) -> Rows:
-    result = _decode_rows(answer) if answer else "a process stopped while building threads"
+    if not answer:
+        raise ArchiveError("a process stopped while building threads")
+    rows: Rows = _or_raise(_decode_rows(answer))
+    return rows
+
+
+def _or_raise(result: _Result | str | int) -> _Result:
     if isinstance(result, str):
         raise ArchiveError(result)
+    if isinstance(result, int):
+        raise OSError(result, os.strerror(result))
     return result
 
 
 def work(writer: processes.Channel) -> None:
     """One worker's life."""
     os.nice(10)  # the app and the writer go first
+    build = Path(os.fsdecode(writer.receive() or b""))
     while data := writer.receive():
         task = _decode_task(data)
         try:
-            writer.send(encode(scan(task.job) if isinstance(task, _Scan) else assemble(task)))
+            writer.send(encode(scan(task.job, build) if isinstance(task, _Scan) else assemble(task, build)))
         except ArchiveError as error:
             writer.send(encode(str(error)))
+        except OSError as error:
+            writer.send(encode(error.errno))

@@ -5,16 +5,15 @@ threading rules do not depend on order, so any sequence of batches ends in the s
 """
 
 import sqlite3
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from mxbrowse.base.limits import MIB
 from mxbrowse.index import bodies, database, tables
 from mxbrowse.index.assemble import Batch, Pending
 from mxbrowse.index.database import EACH, decode_notes, each
+from mxbrowse.index.held import Held
 from mxbrowse.index.scan import Scanned, hashed_names
 from mxbrowse.index.workers import Workers
 from mxbrowse.model.notes import Note
@@ -23,15 +22,12 @@ from mxbrowse.threads.placement import place
 
 _ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
 _BATCH = 80  # threads
-# The whole notes of the latest mail wait in memory until their threads are built, so that it is parsed only once.
-_HELD_BYTES = 128 * MIB
 
 
 class Writer:
     def __init__(self, db: sqlite3.Connection, build: Path) -> None:
         self._db, self._build = db, build
-        self._held: OrderedDict[int, bytes] = OrderedDict()  # by bundle
-        self._held_bytes = self._unsettled_bytes = 0
+        self.held = Held(build)
         self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
         self._new_names: dict[int, list[int]] = {}  # of the unsettled bundles that came since the last time
         self._touched: set[int] = set()  # threads
@@ -46,13 +42,9 @@ class Writer:
             "INSERT INTO bundles VALUES (?, ?, ?, ?, ?)",
             [(id, bundle.source, bundle.start, bundle.unfinished, bundle.notes) for id, bundle in numbered],
         )
-        whole = {id: bundle.whole for id, bundle in numbered if bundle.whole}
-        size = sum(map(len, whole.values()))
-        self._held.update(whole)
-        self._held_bytes += size
-        self._unsettled_bytes += size
+        self.held.add(scanned.whole, {id: bundle.whole for id, bundle in numbered if bundle.whole})
         if numbered:
-            bodies.put_aside(db, self._build, first, scanned.texts)
+            bodies.expect(db, first, scanned.texts)
         for id, bundle in numbered:
             self._new_ties["ties" if bundle.home else "loose_ties"] += [name << _ID_BITS | id for name in bundle.names]
             self._names.update(bundle.names)
@@ -71,11 +63,6 @@ class Writer:
         db.execute("DELETE FROM bundles WHERE source = ? AND start >= ?", span)
         db.execute("DELETE FROM spans WHERE source = ? AND start >= ?", span)
 
-    @property
-    def is_full(self) -> bool:
-        """Whether it has to settle before it takes more, if no whole note is to be dropped unused."""
-        return self._unsettled_bytes > _HELD_BYTES // 2
-
     def settle(self, workers: Workers) -> None:
         self._write_ties()
         self._place_unsettled()
@@ -84,9 +71,7 @@ class Writer:
         tables.remove(self._db, touched)
         for rows in workers.assembled(self._batches(touched)):
             tables.write(self._db, rows)
-        while self._held_bytes > _HELD_BYTES // 2:
-            self._held_bytes -= len(self._held.popitem(last=False)[1])
-        self._unsettled_bytes = 0
+        self.held.make_room()
 
     def _write_ties(self) -> None:
         """Hashes are scattered, so they go in together and in order, each with its bundle in one number."""
@@ -103,17 +88,18 @@ class Writer:
             f"WHERE thread IN {EACH} ORDER BY thread",
             (touched,),
         )
+        pieces = self.held.pieces
         batches = {unfinished: Batch(unfinished, [], {}) for unfinished in (False, True)}
         for (id, home), group in groupby(rows, itemgetter(0, 1)):
             _, _, ids, files, unfinished, slim = zip(*group, strict=True)
             batch = batches[any(unfinished)]
             if batch.unfinished:
-                older = [notes for bundle, notes in zip(ids, slim, strict=True) if bundle not in self._held]
-                held = [self._held[bundle] for bundle in ids if bundle in self._held]
-                batch.threads.append(Pending(id, home, held, older))
+                older = [notes for bundle, notes in zip(ids, slim, strict=True) if bundle not in pieces]
+                held = [pieces[bundle] for bundle in ids if bundle in pieces]
+                batch.threads.append(Pending(id, home, [], held, older))
                 batch.sources.update(self._sources(files) if older else {})
             else:
-                batch.threads.append(Pending(id, home, list(slim), []))
+                batch.threads.append(Pending(id, home, list(slim), [], []))
             if len(batch.threads) == _BATCH:
                 yield batch
                 batches[batch.unfinished] = Batch(batch.unfinished, [], {})
