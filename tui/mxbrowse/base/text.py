@@ -45,6 +45,8 @@ def one_line(text: str) -> str:
 def trim(text: str) -> str:
     """Text without the blank lines around it. Its first line keeps its indentation."""
     text = text.rstrip()
+    if not text[:1].isspace():
+        return text
     return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
 
 

@@ -16,7 +16,7 @@ from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
 from mxbrowse.threads.build import build
 
-_BATCH = 8
+_BATCH = 20
 
 
 class Pending(Record, frozen=True):

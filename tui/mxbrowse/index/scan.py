@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
+from msgspec import Raw
 from msgspec.structs import replace
 from xxhash import xxh3_64, xxh3_64_intdigest
 
@@ -21,7 +22,7 @@ from mxbrowse.model.notes import Note, slim
 from mxbrowse.sources.store import Store
 from mxbrowse.threads.placement import names
 
-_BATCH = 128
+_BATCH = 256
 _CHUNK = MIB // 16
 # To the full-text index this is a word, and no search holds it. So no phrase runs from one message into the next.
 _BETWEEN_TEXTS = " ¦ "
@@ -63,8 +64,12 @@ def checksum(file: BinaryIO, start: int, end: int) -> int:
 
 
 def hashed_names(notes: Iterable[Note]) -> list[int]:
+    return _hashed(set[str]().union(*map(names, notes)))
+
+
+def _hashed(names: Iterable[str]) -> list[int]:
     """A collision only makes the writer look at a few more notes, so a short hash will do."""
-    return list(map(crc32, map(str.encode, set[str]().union(*map(names, notes)))))
+    return list(map(crc32, map(str.encode, names)))
 
 
 def scan(job: list[Span], build: Path) -> Scanned:
@@ -100,23 +105,25 @@ def scan(job: list[Span], build: Path) -> Scanned:
 
 
 class _Gathered:
-    """A bundle in the making."""
+    """A bundle in the making. Each note is encoded at once, while it is still in the CPU's cache."""
 
     def __init__(self, span: Span, home: str | None, unfinished: bool) -> None:
         self._span, self._home, self._unfinished = span, home, unfinished
-        self._slim: list[Note] = []
-        self.whole: list[Note] = []
+        self._slim: list[Raw] = []
+        self._names: set[str] = set()
+        self.whole: list[Raw] = []
         self.texts: list[str] = []
 
     def add(self, note: Note) -> None:
-        self._slim.append(slim(note))
+        self._slim.append(Raw(encode(slim(note))))
+        self._names |= names(note)
         self.texts.append(_searchable(note))
         if self._unfinished or not self._home:
-            self.whole.append(note)
+            self.whole.append(Raw(encode(note)))
 
     def bundle(self, whole: int) -> Bundle:
-        span, notes = self._span, self._slim
-        return Bundle(span.id, span.start, self._home, self._unfinished, encode(notes), hashed_names(notes), whole)
+        span, notes = self._span, encode(self._slim)
+        return Bundle(span.id, span.start, self._home, self._unfinished, notes, _hashed(self._names), whole)
 
 
 def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origin, Store, bytes]]:
