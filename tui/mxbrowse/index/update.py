@@ -19,7 +19,7 @@ from mxbrowse.sources.survey import survey
 
 # Each commit builds again the threads that straddle it, so commits are seldom, except at the start, to show rows.
 _EAGER_JOBS = 2
-_LONGEST_WAIT = 3.0
+_LONGEST_WAIT = 2.0
 # They are also frequent at the end, so that little is left for the writer when the workers have finished scanning.
 _SHORTEST_WAIT = 0.2
 
@@ -66,9 +66,9 @@ class _Run:
         """Returns False, with nothing done, if it would be quicker to start over."""
         with closing(database.connect(build / database.NAME)) as db:
             db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("PRAGMA cache_size = -65536")
+            db.execute("PRAGMA cache_size = -32768")
             db.execute("PRAGMA secure_delete = OFF")
-            db.execute("PRAGMA wal_autocheckpoint = 4096")
+            db.execute("PRAGMA wal_autocheckpoint = 1024")
             self._inputs.expire_digests(db)
             changes = plan.Plan(db, build, self._inputs.files)
             if not changes.keeps_most():

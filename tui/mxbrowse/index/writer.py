@@ -21,7 +21,7 @@ from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
 _ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
-_BATCH = 80  # threads
+_BATCH = 256  # threads
 
 
 class Writer:
