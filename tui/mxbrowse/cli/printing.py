@@ -57,6 +57,7 @@ def run(archive: Archive, args: Namespace) -> None:
     for may_retry in (True, False):
         out = _Output()
         update(archive, args)
+        gc.freeze()  # what has been imported and cached is no garbage, and need not be looked through again
         try:
             results = search(archive, args)[: args.limit]
             for warning in archive.warnings:

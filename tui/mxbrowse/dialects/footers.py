@@ -9,11 +9,12 @@ from functools import lru_cache
 
 from mxbrowse.base.looking import contains
 from mxbrowse.base.patterns import pattern
-from mxbrowse.model import Message
+from mxbrowse.model import Message, Record
 
 _FOOTER_CHARS = 1200
 _FOOTER_LINES = 16
 _SIGNED_WITHIN = 4  # words
+_MAILMANS_RULE = "_" * 20
 _RULE = r"(?:-++|[-_=*~+#]{10,}+)[ \t]*+\n"
 # The last rule that has words under it, and all that follows.
 _LAST_BLOCK = re.compile(rf"(?s:.*)\n({_RULE})\n?(?=[^\w\n]{{0,9}}\w)")
@@ -45,6 +46,17 @@ _SCRUBBED = pattern(
 _UNINTERESTING = (None, "not available", "signature.asc", "smime.p7s")
 
 
+class _Block(Record, frozen=True):
+    """What the lines under a rule are like. A list's mail all has the same, so this is worked out once."""
+
+    opening: str  # the first paragraph, in lower case
+    stock: bool
+    names_a_list_first: bool
+    like_a_diff: bool
+    only_a_way_out: bool
+    lists: frozenset[str]
+
+
 def without_list_trailer(message: Message) -> str:
     """A message's text; the very same, if no list appended anything to it."""
     text, removed = message.text, None
@@ -66,41 +78,48 @@ def without_list_trailer(message: Message) -> str:
     return text
 
 
-def _is_footer(block: str, rule: str, message: Message, *, last: bool) -> bool:
-    opening = _opening(block)
-    if opening is None:
+def _is_footer(text: str, rule: str, message: Message, *, last: bool) -> bool:
+    block = _block(text)
+    if block is None:
         return False
-    if _STOCK.match(block) or (rule.startswith("_" * 20) and " mailing list" in opening.partition("\n")[0]):
+    if block.stock or (block.names_a_list_first and rule.startswith(_MAILMANS_RULE)):
         return True
-    if not last or (_ONLY_DIFF_LINES.match(block) and "\n@@ " in message.text):
+    if not last or (block.like_a_diff and "\n@@ " in message.text):
         return False
-    return _is_about_the_list(opening, block, message.headers) and not _is_signed(opening, message)
+    return _is_about_the_list(block, message.headers) and not _is_signed(block.opening, message.name)
 
 
 @lru_cache(maxsize=256)
-def _opening(block: str) -> str | None:
-    """A block's first paragraph in lower case, unless the block holds what no footer does."""
-    opening, *rest = block.split("\n\n")
-    if block.count("\n") >= _FOOTER_LINES or _QUOTE_OR_DIFF.search(block) or not all(map(_NOT_PROSE.search, rest)):
+def _block(text: str) -> _Block | None:
+    """None if it holds what no footer does."""
+    opening, *rest = text.split("\n\n")
+    if text.count("\n") >= _FOOTER_LINES or _QUOTE_OR_DIFF.search(text) or not all(map(_NOT_PROSE.search, rest)):
         return None
-    opening = opening.lower()
-    return opening if "@" in opening or "/" in opening or "ubscri" in opening or _STOCK.match(block) else None
+    opening, stock = opening.lower(), _STOCK.match(text) is not None
+    if not ("@" in opening or "/" in opening or "ubscri" in opening or stock):
+        return None
+    return _Block(
+        opening,
+        stock,
+        names_a_list_first=" mailing list" in opening.partition("\n")[0],
+        like_a_diff=_ONLY_DIFF_LINES.match(text) is not None,
+        only_a_way_out=not rest and _WAY_OUT.search(opening) is not None,
+        lists=_lists_named(opening),
+    )
 
 
-def _is_about_the_list(opening: str, block: str, headers: dict[str, list[str]]) -> bool:
+def _is_about_the_list(block: _Block, headers: dict[str, list[str]]) -> bool:
     # Forges write List-Unsubscribe and List-Archive too, and their footers are for their dialects to read.
     if "list-subscribe" in headers or "list-help" in headers:
         offices = "".join([headers[name][0] for name in _OFFICES if name in headers])
-        if _names_an_office(opening, offices) or (len(opening) == len(block) and _WAY_OUT.search(opening)):
+        if block.only_a_way_out or _names_an_office(block.opening, offices):
             return True
-    names = _lists_named(opening)
-    if not names:
+    if not block.lists:
         return False
     lists = " ".join([value for name in ("list-id", "to", "cc") for value in headers.get(name, ())]).lower()
-    return not names.isdisjoint(re.findall(r"(?<![\w.@-])([\w-]++)[@.]", lists))
+    return not block.lists.isdisjoint(re.findall(r"(?<![\w.@-])([\w-]++)[@.]", lists))
 
 
-@lru_cache(maxsize=256)
 def _lists_named(opening: str) -> frozenset[str]:
     if not any(word in opening for word in _OFFICE_WORDS):  # a forge's footer differs in each mail
         return frozenset()
@@ -114,9 +133,10 @@ def _names_an_office(opening: str, offices: str) -> bool:
     return any(re.search(rf"{re.escape(target)}(?!/?[\w-])", opening) for target in targets)
 
 
-def _is_signed(opening: str, message: Message) -> bool:
+@lru_cache(maxsize=1024)
+def _is_signed(opening: str, sender: str | None) -> bool:
     """Whether it begins as a signature does, with a part of the sender's name."""
-    name = (message.name or "").lower().partition(" via ")[0].replace(",", " ").split()
+    name = (sender or "").lower().partition(" via ")[0].replace(",", " ").split()
     return not set(name).isdisjoint(opening.replace(",", " ").split()[:_SIGNED_WITHIN])
 
 

@@ -24,7 +24,7 @@ _REMARK = pattern(r"\n((?:Binary files |GIT binary patch|rename from |copy from 
 _SVN_NOTE = pattern(r" (?:\([\w -]{1,30}\)|\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})$")
 _UNHASHED = pattern(r"\n(?:@@ -|index |\\ ).*")
 _BLOBS = pattern(r"\nindex (\w{7})\w*\.\.(\w{7})")
-_TELLING_CHANGE = rb"\n[-+][ \t]*+(?![-+]{2} )(.{8,})"
+_TELLING_CHANGE = rb"\n[-+][ \t]*+(?![-+]{2} )(.{8,}+)"
 _SKETCH = 16
 _SKETCHED_CHARS = 6000
 

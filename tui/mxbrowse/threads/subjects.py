@@ -1,6 +1,7 @@
 """Finds the replies that changed the subject."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -38,5 +39,6 @@ def with_changes(events: list[Event], notes: Sequence[Note]) -> list[Event]:
     return [replace(e, subject=changed.pop(e.mails[0])) if e.mails[0] in changed else e for e in events]
 
 
+@lru_cache(maxsize=1024)
 def _gist(subject: str) -> str:
     return "".join(words(_FRONT.sub("", subject, 1)))

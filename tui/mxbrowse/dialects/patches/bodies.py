@@ -1,11 +1,10 @@
 """Takes the text of a patch apart, much as `git am` does."""
 
 import re
-from typing import NamedTuple
 
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line, trim
-from mxbrowse.model import diffs
+from mxbrowse.model import Record, diffs
 
 _SCISSORS = pattern(r"\n(?=.{0,6}-)[ -]*+(?:>8|8<|>%|%<)[ ><8%-]*+(?:cut here[ ><8%-]*+)?\n", re.I)
 _SEPARATOR = pattern(r"\n>?From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001\n")
@@ -24,7 +23,7 @@ _FRAMING = pattern(r"^(?:---|(?:base-commit|change-id|prerequisite-[a-z-]+): .*|
 _SIGNATURE = pattern(r"^-- ?$", re.M)
 
 
-class Body(NamedTuple):
+class Body(Record, frozen=True):
     intro: str  # what stands above a line of scissors, or above a pasted mail
     headers: dict[str, str]  # by lower-case name. They outrank those of the mail
     message: str

@@ -133,7 +133,7 @@ def _posting(message: Message, subject: Subject, body: Body, attached: Sequence[
     if len(attached) > 1 or (attached and not part):
         offered = [_commit(message, title, one, (at, len(attached))) for at, one in enumerate(attached, 1)]
     elif attached:  # `git format-patch --attach` leaves the commit message in the mail
-        own = attached[0] if attached[0].message or attached[0].headers else body._replace(diff=attached[0].diff)
+        own = attached[0] if attached[0].message or attached[0].headers else replace(body, diff=attached[0].diff)
         offered = [_commit(message, title, own, (part, total))]
     else:
         offered = [_commit(message, title, body, (part, total))] if part else []

@@ -8,12 +8,11 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import compress, count, islice
-from typing import NamedTuple
 
 from mxbrowse.base.looking import contains, find
 from mxbrowse.base.looking import count as count_in
 from mxbrowse.base.text import trim
-from mxbrowse.model import Commit, Event, diffs
+from mxbrowse.model import Commit, Event, Record, diffs
 
 # The lines that begin a file or a hunk, and those that git puts after a diff.
 _LANDMARK = r"(?:((?:diff --git |index |--- |\+\+\+ |new file|deleted file).*)|(@@ -)|--[^\S\n]*$|base-commit: )"
@@ -30,7 +29,7 @@ _DEEPEST = 31
 _MOST_SEARCHED = 50_000_000
 
 
-class Spot(NamedTuple):
+class Spot(Record, frozen=True):
     path: str | None
     hunk: str
     line: int | None

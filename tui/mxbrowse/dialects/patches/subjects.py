@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from mxbrowse.base.patterns import pattern
+from mxbrowse.model import Record
 
 _TAG = pattern(r"(?:\(subset\) ?)?\[([^]]{0,120})\](:? *)")
 _WORD = pattern(
@@ -17,7 +19,7 @@ _BRANCH = pattern(r"\b(?:stable|autosel|backport|sru)\b|(?<!for.)(?<![\w.])v?\d+
 _MOST_TAGS = 8
 
 
-class Subject(NamedTuple):
+class Subject(Record, frozen=True):
     title: str
     word: str | None = None  # the strongest of "patch", "pull" and "rfc" that the tags say
     version: int | None = None
@@ -32,7 +34,7 @@ class Subject(NamedTuple):
         return bool(self.word or self.version or self.part or self.committed)
 
 
-@lru_cache(maxsize=256)  # replies repeat the subject
+@lru_cache(maxsize=1024)  # replies repeat the subject
 def parse(subject: str) -> Subject:
     """Tags after the last that speaks of a patch belong to the title, unless they touch it."""
     tags: list[str] = []
@@ -42,7 +44,7 @@ def parse(subject: str) -> Subject:
         if _speaks_of_a_patch(tag[1]) or (known and end == at and subject[at - 1] == "]"):
             end, known = tag.end(), len(tags)
         at = tag.end()
-    return _from_tags(" ".join(tags[:known]))._replace(title=subject[end:]) if known else Subject(subject)
+    return replace(_from_tags(" ".join(tags[:known])), title=subject[end:]) if known else Subject(subject)
 
 
 @lru_cache(maxsize=1024)
