@@ -13,7 +13,6 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
-from mxbrowse.base.words import fold
 from mxbrowse.index import shelves
 from mxbrowse.index.database import encode
 from mxbrowse.index.stores import STORES
@@ -24,8 +23,6 @@ from mxbrowse.threads.placement import names
 
 _BATCH = 256
 _CHUNK = MIB // 16
-# To the full-text index this is a word, and no search holds it. So no phrase runs from one message into the next.
-_BETWEEN_TEXTS = " ¦ "
 
 
 class Span(Record, frozen=True):
@@ -51,7 +48,7 @@ class Scanned(Record, frozen=True):
     bundles: list[Bundle]
     checksums: list[int]  # one for each span
     deleted: list[int]  # likewise
-    texts: int  # a shelved file with what `body:` searches: a text for each bundle
+    texts: int  # a shelved file with what `body:` searches: the texts of each bundle
     whole: int  # a shelved file with the bundles' whole notes, one after the other
 
 
@@ -99,8 +96,8 @@ def scan(job: list[Span], build: Path) -> Scanned:
         [group.bundle(len(notes)) for group, notes in zip(groups, whole, strict=True)],
         checksums,
         deleted,
-        shelves.Shelf(build, shelves.TEXTS).put(encode([_BETWEEN_TEXTS.join(group.texts) for group in groups])),
-        shelves.Shelf(build, shelves.NOTES).put(b"".join(whole)),
+        shelves.Shelf(build, shelves.TEXTS).put([encode([group.texts for group in groups])]),
+        shelves.Shelf(build, shelves.NOTES).put(whole),
     )
 
 
@@ -143,8 +140,8 @@ def _searchable(note: Note) -> str:
     """What people wrote in a message: not its hunks and diffs."""
     reading = note.reading
     if len(reading.events) == 1 and not reading.commits:
-        return fold(reading.events[0].body)
+        return reading.events[0].body
     said = [event.body for event in reading.events]
     if reading.kind != "commit":  # there the event already holds the commit's message
         said += [f"{commit.subject}\n{commit.message}" for commit in reading.commits]
-    return fold("\n".join(said))
+    return "\n".join(said)

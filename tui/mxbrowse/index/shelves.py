@@ -6,12 +6,13 @@ Sending that to the writer and back would copy it eight times, and the database 
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64
 
+from mxbrowse.base.limits import MIB
 from mxbrowse.model import Record
 
 TEXTS = "texts"  # wait for the full-text index
@@ -32,16 +33,17 @@ class Shelf:
     def __init__(self, build: Path, name: str) -> None:
         self._folder = build / name
 
-    def put(self, data: bytes) -> int:
+    def put(self, pieces: Sequence[bytes]) -> int:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        file = _checksum(data)
-        self._path(file).write_bytes(data)
+        file = _checksum(pieces)
+        with open(self._path(file), "wb", buffering=MIB // 16) as opened:
+            opened.writelines(pieces)
         return file
 
     def take(self, file: int) -> bytes:
         """A file that an earlier run may have left, and so is checked."""
         path = self._path(file)
-        if not path.is_file() or _checksum(data := path.read_bytes()) != file:
+        if not path.is_file() or _checksum([data := path.read_bytes()]) != file:
             raise sqlite3.DatabaseError("a file that waits for the index is damaged")
         return data
 
@@ -62,5 +64,8 @@ class Shelf:
         return self._folder / str(file)
 
 
-def _checksum(data: bytes) -> int:
-    return xxh3_64_intdigest(data) >> 1  # SQLite's integers are signed
+def _checksum(pieces: Iterable[bytes]) -> int:
+    value = xxh3_64()
+    for piece in pieces:
+        value.update(piece)
+    return value.intdigest() >> 1  # SQLite's integers are signed

@@ -16,7 +16,6 @@ from mxbrowse.index.database import EACH, decode_notes, each
 from mxbrowse.index.held import Held
 from mxbrowse.index.scan import Scanned, hashed_names
 from mxbrowse.index.workers import Workers
-from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
@@ -29,7 +28,8 @@ class Writer:
         self._db, self._build = db, build
         self.held = Held(build)
         self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
-        self._new_names: dict[int, list[int]] = {}  # of the unsettled bundles that came since the last time
+        self._unplaced: dict[int, bytes] = {}  # the unsettled bundles that came since the last time
+        self._unplaced_names: set[int] = set()
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
 
@@ -49,7 +49,8 @@ class Writer:
             self._new_ties["ties" if bundle.home else "loose_ties"] += [name << _ID_BITS | id for name in bundle.names]
             self._names.update(bundle.names)
             if not bundle.home:
-                self._new_names[id] = bundle.names
+                self._unplaced[id] = bundle.notes
+                self._unplaced_names.update(bundle.names)
         self._assign({id: bundle.home for id, bundle in numbered if bundle.home}, new=True)
 
     def remove(self, source: int, start: int) -> None:
@@ -64,8 +65,9 @@ class Writer:
         db.execute("DELETE FROM spans WHERE source = ? AND start >= ?", span)
 
     def settle(self, workers: Workers) -> None:
-        self._write_ties()
+        self._write_ties("ties")
         self._place_unsettled()
+        self._write_ties("loose_ties")
         touched = each(sorted(self._touched))
         self._touched.clear()
         tables.remove(self._db, touched)
@@ -73,13 +75,11 @@ class Writer:
             tables.write(self._db, rows)
         self.held.make_room()
 
-    def _write_ties(self) -> None:
+    def _write_ties(self, table: str) -> None:
         """Hashes are scattered, so they go in together and in order, each with its bundle in one number."""
-        for table, ties in self._new_ties.items():
-            ties.sort()
-            pairs = f"SELECT value >> {_ID_BITS}, value & {(1 << _ID_BITS) - 1} FROM json_each(?)"
-            self._db.execute(f"INSERT OR IGNORE INTO {table} {pairs}", (each(ties),))
-            ties.clear()
+        pairs = f"SELECT value >> {_ID_BITS}, value & {(1 << _ID_BITS) - 1} FROM json_each(?)"
+        self._db.execute(f"INSERT OR IGNORE INTO {table} {pairs}", (each(sorted(self._new_ties[table])),))
+        self._new_ties[table].clear()
 
     def _batches(self, touched: str) -> Iterator[Batch]:
         rows = self._db.execute(
@@ -111,24 +111,23 @@ class Writer:
 
     def _place_unsettled(self) -> None:
         """Place again every unsettled message that is connected, by any chain of names, to one that came or went."""
-        loose: dict[int, Note] = {}
-        names: set[int] = set()
-        frontier, asked = self._names, set[int]()
+        loose = {id: decode_notes(notes)[0] for id, notes in self._unplaced.items()}
+        names, frontier, asked = self._unplaced_names, self._names, set[int]()
         while frontier:
             found = {id: decode_notes(notes)[0] for id, notes in self._tied("loose_ties", frontier) if id not in loose}
             loose |= found
             asked |= frontier
-            reached = set[int]().union(*[self._new_names.get(id) or hashed_names([found[id]]) for id in found])
+            reached = set(hashed_names(found.values()))
             names |= reached
             frontier = reached - asked
-        self._names, self._new_names = set(), {}
+        self._names, self._unplaced, self._unplaced_names = set(), {}, set()
         if loose:
             settled = [note for _, notes in self._tied("ties", names) for note in decode_notes(notes)]
             self._assign(dict(zip(loose, place([*loose.values(), *settled]), strict=False)))
 
     def _tied(self, table: str, names: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         sql = f"SELECT id, notes FROM bundles WHERE id IN (SELECT bundle FROM {table} WHERE name IN {EACH})"
-        return self._db.execute(sql, (each(names),))
+        return self._db.execute(sql, (each(sorted(names)),))
 
     def _assign(self, homes: dict[int, str], *, new: bool = False) -> None:
         db = self._db

@@ -1,6 +1,6 @@
 """Decides which postings are versions of one piece of work, and which of them replaces which."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -79,18 +79,20 @@ class _Seen:
 
     def __init__(self) -> None:
         self._by_id: dict[str, _Work] = {}
-        self._named: dict[object, deque[_Work]] = defaultdict(lambda: deque(maxlen=_MOST_COMPARED))
+        self._named: dict[object, list[_Work]] = defaultdict(list)
 
     def add(self, work: _Work) -> None:
         self._by_id.update(dict.fromkeys(work.posting.ids, work))
         for name in (*work.posting.lineage, *work.people, *work.names, *_own_titles(work)):
-            self._named[name].appendleft(work)
+            self._named[name].append(work)
 
     def holding(self, ids: Iterable[str]) -> list[_Work]:
-        return list(dict.fromkeys(self._by_id[id] for id in ids if id in self._by_id))
+        return list({self._by_id[id]: None for id in ids if id in self._by_id})
 
     def named(self, names: Iterable[object]) -> list[_Work]:
-        return list(dict.fromkeys(work for name in names for work in self._named.get(name, ())))
+        """Under each name, the latest first."""
+        named = self._named
+        return list({work: None for name in names if name in named for work in named[name][: -_MOST_COMPARED - 1 : -1]})
 
 
 def _own_titles(work: _Work) -> list[tuple[str, str]]:
