@@ -47,7 +47,7 @@ def edit_state(**changes):
     state.write_text(json.dumps(json.loads(state.read_text()) | changes))
 
 
-@pytest.mark.parametrize("files", ["index.db", "state", "spool/*", "*"])
+@pytest.mark.parametrize("files", ["index.db", "notes", "state", "spool/*", "*"])
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_cache_is_rebuilt_without_a_word(packed, files, harm):
     before = outputs(packed)
@@ -60,7 +60,10 @@ def test_a_damaged_cache_is_rebuilt_without_a_word(packed, files, harm):
 
 @pytest.mark.parametrize(
     ("files", "harm"),
-    [*(("spool/*", harm) for harm in HARMS), *(("index.db", harm) for harm in HARMS if harm != "reworded")],
+    [
+        *((files, harm) for files in ("spool/*", "notes") for harm in HARMS),
+        *(("index.db", harm) for harm in HARMS if harm != "reworded"),
+    ],
 )
 def test_damage_to_a_build_that_was_never_sealed(packed, files, harm):
     before = outputs(packed)
@@ -72,7 +75,13 @@ def test_damage_to_a_build_that_was_never_sealed(packed, files, harm):
 
 @pytest.mark.parametrize(
     "sql",
-    ["UPDATE details SET summary = x'c1'", "UPDATE bundles SET notes = 7", "DROP TABLE links", "DELETE FROM meta"],
+    [
+        "UPDATE details SET summary = x'c1'",
+        "UPDATE bundles SET position = 7",
+        "UPDATE bundles SET size = 'x'",
+        "DROP TABLE links",
+        "DELETE FROM meta",
+    ],
 )
 @pytest.mark.parametrize("format", ["jsonl", "csv", "mbox"])
 def test_damage_that_leaves_no_trace_in_file_times(packed, monkeypatch, sql, format):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec import Struct
 from mxbrowse import dialects
 from mxbrowse.index import loader, shelves, tables
 from mxbrowse.index.database import decode_notes
+from mxbrowse.index.ledger import Ledger, Stored
 from mxbrowse.index.shelves import Piece
 from mxbrowse.index.tables.part import Built, Rows
 from mxbrowse.model import Record
@@ -24,9 +26,9 @@ class Pending(Record, frozen=True):
 
     id: int
     home: str
-    slim: list[bytes]
+    slim: list[Stored]
     whole: list[Piece]
-    to_read: list[bytes]  # the slim bundles of an unfinished thread's older mail, whose texts are no longer at hand
+    to_read: list[Stored]  # an unfinished thread's older mail, whose texts are no longer at hand
 
 
 class Batch(Struct, tag=True):
@@ -38,21 +40,26 @@ class Batch(Struct, tag=True):
 
 
 def assemble(batch: Batch, folder: Path) -> Rows:
-    threads, sources = batch.threads, batch.sources
-    whole = shelves.Shelf(folder, shelves.NOTES).pieces(piece for thread in threads for piece in thread.whole)
+    threads = batch.threads
+    whole = shelves.Shelf(folder, shelves.WHOLE).pieces(piece for thread in threads for piece in thread.whole)
     rows: Rows = defaultdict(list)
-    for at in range(0, len(threads), _BATCH):  # a step at a time, as in `scan`
-        some = [(thread, _notes(thread, whole, sources)) for thread in threads[at : at + _BATCH]]
-        for built in [Built(thread.id, thread.home, build(thread.home, notes), notes) for thread, notes in some]:
-            tables.add(built, rows)
+    with closing(Ledger(folder)) as ledger:
+        for at in range(0, len(threads), _BATCH):  # a step at a time, as in `scan`
+            some = [(thread, _notes(thread, ledger, whole, batch.sources)) for thread in threads[at : at + _BATCH]]
+            for built in [Built(thread.id, thread.home, build(thread.home, notes), notes) for thread, notes in some]:
+                tables.add(built, rows)
     return rows
 
 
-def _notes(thread: Pending, whole: Mapping[Piece, bytes], sources: Mapping[int, Source]) -> Sequence[Note]:
+def _notes(
+    thread: Pending, ledger: Ledger, whole: Mapping[Piece, bytes], sources: Mapping[int, Source]
+) -> Sequence[Note]:
     notes: list[Note] = []
-    for bundle in thread.slim or map(whole.__getitem__, thread.whole):
-        notes += decode_notes(bundle)
+    for bundle in thread.slim:
+        notes += ledger.notes(*bundle)
+    for piece in thread.whole:
+        notes += decode_notes(whole[piece])
     if thread.to_read:
-        origins = [note.origin for bundle in thread.to_read for note in decode_notes(bundle)]
+        origins = [note.origin for bundle in thread.to_read for note in ledger.notes(*bundle)]
         notes += loader.notes(origins, sources.__getitem__)
     return dialects.finish(notes)

@@ -18,7 +18,7 @@ import msgspec
 
 from mxbrowse.base import atomic
 from mxbrowse.base.text import short_hash
-from mxbrowse.index import database, tables
+from mxbrowse.index import database, ledger, tables
 from mxbrowse.sources.survey import stamp
 
 UNUSED_DAYS = 60
@@ -112,6 +112,7 @@ class Entry:
         self.discard()
         build = Path(tempfile.mkdtemp(prefix="build-", dir=self.folder))
         (build / database.NAME).touch(0o600)
+        (build / ledger.NAME).touch(0o600)
         database.create(build / database.NAME, tables.SCHEMA).close()
         self._set_state(build)
         return build

@@ -13,7 +13,7 @@ _MOST_BYTES = 256 * MIB
 
 class Held:
     def __init__(self, build: Path) -> None:
-        self._shelf = shelves.Shelf(build, shelves.NOTES)
+        self._shelf = shelves.Shelf(build, shelves.WHOLE)
         self.pieces: dict[int, Piece] = {}  # by bundle
         self._files: deque[tuple[int, int, list[int]]] = deque()  # each with its size and bundles, oldest first
         self._bytes = self._unused_bytes = 0

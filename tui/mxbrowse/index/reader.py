@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
@@ -12,7 +12,7 @@ import msgspec
 
 from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
 from mxbrowse.index import database
-from mxbrowse.index.database import decode_notes
+from mxbrowse.index.ledger import COLUMNS, Ledger
 from mxbrowse.model import Origin, ThreadKind
 from mxbrowse.model.notes import Note
 from mxbrowse.sources import Source
@@ -27,6 +27,8 @@ _ORDERS: dict[Sort, str] = {
     "number": f"number DESC, {_NEWEST}",
     "comments": f"comments DESC, {_NEWEST}",
 }
+_CLOSED = "the archive has been closed or updated since this was asked of it"
+_AT_ONCE = 2000
 _decode_ids = msgspec.json.Decoder(list[int]).decode
 _decode_remarks = msgspec.msgpack.Decoder(database.Remarks).decode
 
@@ -49,11 +51,13 @@ class Index:
         self._lock = threading.Lock()
         self._orders: dict[Sort, array[int]] = {}
         self._sources: dict[int, Source] = {}
+        self._ledger: Ledger | None = None
         try:
             self._db = database.connect(build / database.NAME) if build else database.create(None, tables)
         except sqlite3.Error as error:
             raise DamagedIndexError(f"{build}: {error}") from None
         try:
+            self._ledger = Ledger(build) if build else None
             if pinned:
                 self.rows("BEGIN")
             self.status = self.status_now()
@@ -66,13 +70,16 @@ class Index:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+            if self._ledger:
+                self._ledger.close()
+                self._ledger = None
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
             with self._lock:
                 return self._db.execute(sql, values).fetchall()
         except sqlite3.ProgrammingError:
-            raise ArchiveError("the archive has been closed or updated since this was asked of it") from None
+            raise ArchiveError(_CLOSED) from None
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self._damaged(error) from None
 
@@ -84,6 +91,16 @@ class Index:
             return decode(stored)
         except (msgspec.DecodeError, ValueError, TypeError) as error:
             raise self._damaged(error) from None
+
+    def bundle(self, stored: Sequence[int]) -> list[Note]:
+        """The slim notes that the ledger's columns lead to."""
+        with self._lock:
+            if self._ledger is None:
+                raise ArchiveError(_CLOSED)
+            try:
+                return self._ledger.notes(*stored)
+            except (OSError, OverflowError, TypeError) as error:
+                raise self._damaged(error) from None
 
     def ids(self, sql: str, *values: object) -> list[int]:
         """The one column, named `id`, of a query. One JSON text is much quicker to fetch than a row for each."""
@@ -123,12 +140,10 @@ class Index:
 
     def origins(self, id: int) -> list[Origin]:
         sql = (
-            "SELECT name, notes FROM members JOIN bundles ON bundles.id = bundle JOIN sources ON sources.id = source "
-            "WHERE thread = ?"
+            f"SELECT name, {COLUMNS} FROM members JOIN bundles ON bundles.id = bundle "
+            "JOIN sources ON sources.id = source WHERE thread = ?"
         )
-        found = [
-            (name, note.origin) for name, notes in self.rows(sql, id) for note in self.decoded(decode_notes, notes)
-        ]
+        found = [(name, note.origin) for name, *stored in self.rows(sql, id) for note in self.bundle(stored)]
         return [origin for _, origin in sorted(found, key=lambda one: (one[0], one[1].start, one[1].part))]
 
     def source(self, id: int) -> Source:
@@ -140,9 +155,9 @@ class Index:
 
     def notes(self, after: int = 0) -> Iterator[tuple[int, int, Note]]:
         """Each slim note, after the ids of its bundle and its thread. What was indexed later has higher bundle ids."""
-        sql = "SELECT id, thread, notes FROM bundles JOIN members ON bundle = id WHERE id > ? ORDER BY id LIMIT 2000"
-        while rows := self.rows(sql, after):
-            yield from ((id, thread, note) for id, thread, notes in rows for note in self.decoded(decode_notes, notes))
+        sql = f"SELECT id, thread, {COLUMNS} FROM bundles JOIN members ON bundle = id WHERE id > ? ORDER BY id LIMIT ?"
+        while rows := self.rows(sql, after, _AT_ONCE):
+            yield from ((id, thread, note) for id, thread, *stored in rows for note in self.bundle(stored))
             after = rows[-1][0]
 
     def home(self, id: int) -> str:

@@ -1,28 +1,28 @@
 """Reads spans of an archive into rows for the index. This is the work that runs on every core."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 from zlib import crc32
 
 from msgspec import Raw
-from msgspec.structs import replace
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
-from mxbrowse.index import shelves
+from mxbrowse.index import ledger, shelves
 from mxbrowse.index.database import encode
 from mxbrowse.index.stores import STORES
-from mxbrowse.model import Origin, Record
+from mxbrowse.model import Message, Origin, Record
 from mxbrowse.model.notes import Note, slim
-from mxbrowse.sources.store import Store
 from mxbrowse.threads.placement import names
 
 _BATCH = 256
 _CHUNK = MIB // 16
+_Item = TypeVar("_Item")
 
 
 class Span(Record, frozen=True):
@@ -39,7 +39,7 @@ class Bundle(Record, frozen=True):
     start: int  # of its span
     home: str | None  # None if it is not settled
     unfinished: bool
-    notes: bytes  # slim
+    notes: ledger.Stored
     names: list[int]
     whole: int  # the size of the notes with their texts, if finishing their thread may need them; else 0
 
@@ -73,32 +73,30 @@ def scan(job: list[Span], build: Path) -> Scanned:
     gathered: dict[tuple[int, object, bool], _Gathered] = {}
     checksums: list[int] = []
     deleted = [0] * len(job)
-    extents = _extents(job, checksums)
-    # One step at a time over many messages is quicker than every step on one: the code stays in the CPU's cache.
-    while batch := list(islice(extents, _BATCH)):
-        read = [(span, origin, store.messages(data, origin.size)) for span, origin, store, data in batch]
-        notes = []
-        for span, origin, messages in read:
-            for part, (message, _) in enumerate(messages):
-                if message.deleted:
-                    deleted[span] += 1
-                else:
-                    notes.append((span, dialects.note(message, replace(origin, part=part) if part else origin)))
-        for span, note in notes:
-            home, unfinished = note.reading.home if note.settled else None, note.reading.unfinished
-            group = gathered.get(key := (span, home or note.origin, unfinished))
-            if group is None:
-                group = gathered[key] = _Gathered(job[span], home, unfinished)
-            group.add(note)
+    messages = _in_batches(_messages(job, checksums, deleted))
+    for span, note in _in_batches((span, dialects.note(message, origin)) for span, origin, message in messages):
+        home, unfinished = note.reading.home if note.settled else None, note.reading.unfinished
+        group = gathered.get(key := (span, home or note.origin, unfinished))
+        if group is None:
+            group = gathered[key] = _Gathered(job[span], home, unfinished)
+        group.add(note)
     groups = gathered.values()
+    stored = ledger.append(build, [encode(group.slim) for group in groups])
     whole = [encode(group.whole) if group.whole else b"" for group in groups]
     return Scanned(
-        [group.bundle(len(notes)) for group, notes in zip(groups, whole, strict=True)],
+        list(map(_Gathered.bundle, groups, stored, map(len, whole))),
         checksums,
         deleted,
         shelves.Shelf(build, shelves.TEXTS).put([encode([group.texts for group in groups])]),
-        shelves.Shelf(build, shelves.NOTES).put(whole),
+        shelves.Shelf(build, shelves.WHOLE).put(whole),
     )
+
+
+def _in_batches(items: Iterator[_Item]) -> Iterator[_Item]:
+    """One step at a time over many messages is quicker than every step on one: the code stays in the CPU's cache."""
+    while batch := deque(islice(items, _BATCH)):
+        while batch:
+            yield batch.popleft()
 
 
 class _Gathered:
@@ -106,32 +104,36 @@ class _Gathered:
 
     def __init__(self, span: Span, home: str | None, unfinished: bool) -> None:
         self._span, self._home, self._unfinished = span, home, unfinished
-        self._slim: list[Raw] = []
+        self.slim: list[Raw] = []
         self._names: set[str] = set()
         self.whole: list[Raw] = []
         self.texts: list[str] = []
 
     def add(self, note: Note) -> None:
-        self._slim.append(Raw(encode(slim(note))))
+        self.slim.append(Raw(encode(slim(note))))
         self._names |= names(note)
         self.texts.append(_searchable(note))
         if self._unfinished or not self._home:
             self.whole.append(Raw(encode(note)))
 
-    def bundle(self, whole: int) -> Bundle:
-        span, notes = self._span, encode(self._slim)
+    def bundle(self, notes: ledger.Stored, whole: int) -> Bundle:
+        span = self._span
         return Bundle(span.id, span.start, self._home, self._unfinished, notes, _hashed(self._names), whole)
 
 
-def _extents(job: list[Span], checksums: list[int]) -> Iterator[tuple[int, Origin, Store, bytes]]:
-    """The bytes of each message, after the position of its span. Each span's checksum is appended to `checksums`."""
+def _messages(job: list[Span], checksums: list[int], deleted: list[int]) -> Iterator[tuple[int, Origin, Message]]:
+    """Each message, after the position of its span. Each span's checksum and its count of `deleted` are noted."""
     for at, span in enumerate(job):
         store = STORES[span.source.form]
         try:
             with open(span.source.file, "rb", buffering=MIB // 4) as file:
                 checksums.append(checksum(file, span.start, span.end))
                 for start, size, data in store.contents(file, store.extents(file, span.start, span.end)):
-                    yield at, Origin(span.id, start, size, xxh3_64_intdigest(data)), store, data
+                    for part, (message, _) in enumerate(store.messages(data, size)):
+                        if message.deleted:
+                            deleted[at] += 1
+                        else:
+                            yield at, Origin(span.id, start, size, xxh3_64_intdigest(data), part), message
         except OSError as error:
             raise ArchiveError(f"{span.source.name}: {reason(error)}") from None
 

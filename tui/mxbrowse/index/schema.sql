@@ -15,7 +15,10 @@ CREATE INDEX sources_by_path ON sources (path);
 CREATE TABLE spans (source INTEGER, start INTEGER, end INTEGER, checksum INTEGER, deleted INTEGER, PRIMARY KEY (source, start)) WITHOUT ROWID;
 
 -- A bundle is the notes of one span that name the same thread, or else one unsettled note. `start` is its span's.
-CREATE TABLE bundles (id INTEGER PRIMARY KEY, source INTEGER, start INTEGER, unfinished INTEGER, notes BLOB);
+-- The last three columns find its notes in the ledger.
+CREATE TABLE bundles (
+    id INTEGER PRIMARY KEY, source INTEGER, start INTEGER, unfinished INTEGER, position INTEGER, size INTEGER, checksum INTEGER
+);
 CREATE INDEX bundles_by_offset ON bundles (source, start);
 CREATE TABLE members (bundle INTEGER PRIMARY KEY, thread INTEGER);
 CREATE INDEX members_by_thread ON members (thread);

@@ -5,18 +5,18 @@ Sending that to the writer and back would copy it eight times, and the database 
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from xxhash import xxh3_64
 
+from mxbrowse.base.errors import DamagedIndexError
 from mxbrowse.base.limits import MIB
 from mxbrowse.model import Record
 
 TEXTS = "texts"  # wait for the full-text index
-NOTES = "notes"  # whole ones, which wait for their threads to be built
+WHOLE = "whole"  # notes, which wait for their threads to be built
 
 
 class Piece(Record, frozen=True):
@@ -44,7 +44,7 @@ class Shelf:
         """A file that an earlier run may have left, and so is checked."""
         path = self._path(file)
         if not path.is_file() or _checksum([data := path.read_bytes()]) != file:
-            raise sqlite3.DatabaseError("a file that waits for the index is damaged")
+            raise DamagedIndexError(f"{path}: is damaged")
         return data
 
     def pieces(self, wanted: Iterable[Piece]) -> dict[Piece, bytes]:

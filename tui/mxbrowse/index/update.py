@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from mxbrowse.base.errors import ArchiveError, reason
+from mxbrowse.base.errors import ArchiveError, DamagedIndexError, reason
 from mxbrowse.index import bodies, database, plan, tables
 from mxbrowse.index.cache import Entry
 from mxbrowse.index.inputs import Inputs
@@ -22,6 +22,7 @@ _EAGER_JOBS = 2
 _LONGEST_WAIT = 2.0
 # They are also frequent at the end, so that little is left for the writer when the workers have finished scanning.
 _SHORTEST_WAIT = 0.2
+_DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, DamagedIndexError)
 
 Report = Callable[[int, int], None]
 
@@ -57,7 +58,7 @@ class _Run:
         build = self._entry.reopen()
         try:
             mended = build is not None and self._fill(build)
-        except (sqlite3.DatabaseError, msgspec.DecodeError):  # damage that no check had shown; if not, it will recur
+        except _DAMAGE:  # that no check had shown; if it is none, it will recur
             mended = False
         if not mended:
             self._fill(self._entry.start_over())
@@ -74,7 +75,8 @@ class _Run:
             if not changes.keeps_most():
                 return False
             if changes or not db.execute("SELECT complete FROM meta").fetchone()[0]:
-                self._thread(db, changes, build)
+                with closing(Writer(db, build)) as writer:
+                    self._thread(db, writer, changes, build)
             if self._bodies:
                 bodies.index(db, build, self._report)
             # While a reader holds the log, the file is not final. It stays unsealed, and is checked at the next start.
@@ -84,8 +86,7 @@ class _Run:
             self._entry.seal(build, self._inputs.signature, bodies=self._bodies)
         return True
 
-    def _thread(self, db: sqlite3.Connection, changes: plan.Plan, build: Path) -> None:
-        writer = Writer(db, build)
+    def _thread(self, db: sqlite3.Connection, writer: Writer, changes: plan.Plan, build: Path) -> None:
         db.execute("BEGIN")
         refusals = changes.apply(writer)
         if self._inputs.files and not db.execute("SELECT 1 FROM sources").fetchone():
@@ -93,7 +94,7 @@ class _Run:
         jobs = plan.jobs(db, build)
         total, done = sum(span.end - span.start for job in jobs for span in job), 0
         began = shown = time.monotonic()
-        with closing(writer.held), closing(Workers(jobs, build)) as workers:
+        with closing(Workers(jobs, build)) as workers:
             for at, (job, scanned) in enumerate(workers.scanned(), 1):
                 writer.add(scanned)
                 db.executemany(

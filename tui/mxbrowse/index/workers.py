@@ -8,7 +8,6 @@ from concurrent.futures import Future
 from itertools import count, islice
 from pathlib import Path
 from queue import PriorityQueue
-from typing import TypeVar
 
 import msgspec
 
@@ -27,7 +26,8 @@ _MOST_WORKERS = 8
 _JOBS_AHEAD = 16
 # Threads are built before more is scanned, since the writer waits for them.
 _STOP, _ASSEMBLE, _SCAN = range(3)
-_Result = TypeVar("_Result", Scanned, Rows)
+# The answer of a worker that met an error. The writer then does the task itself, and meets that error too.
+_FAILED = b""
 
 
 class _Scan(msgspec.Struct, tag=True):
@@ -35,9 +35,8 @@ class _Scan(msgspec.Struct, tag=True):
 
 
 _decode_task = msgspec.msgpack.Decoder(_Scan | Batch).decode
-# In place of a result may come the text of an error, or the number of one that the system gave.
-_decode_scanned = msgspec.msgpack.Decoder(Scanned | str | int).decode
-_decode_rows = msgspec.msgpack.Decoder(Rows | str | int).decode
+_decode_scanned = msgspec.msgpack.Decoder(Scanned).decode
+_decode_rows = msgspec.msgpack.Decoder(Rows).decode
 
 
 def _cores() -> int:
@@ -91,36 +90,27 @@ class Workers:
             job, answer = waiting.popleft()
             waiting.extend(islice(submitted, 1))
             data, self._up = answer.result(), True
-            if not data:
+            if data is None:
                 raise ArchiveError(f"{job[0].source.name}: a process stopped while reading it")
-            yield job, _or_raise(_decode_scanned(data))
+            yield job, scan(job, self._build) if data == _FAILED else _decode_scanned(data)
 
     def assembled(self, batches: Iterator[Batch]) -> Iterator[Rows]:
         """While the workers have enough to do, threads that need no finishing are built here, and need not be sent."""
-        waiting: deque[Future[bytes | None]] = deque()
+        waiting: deque[tuple[Batch, Future[bytes | None]]] = deque()
         for batch in batches:
             if self._up and (batch.unfinished or self._tasks.qsize() < len(self._helpers)):
-                waiting.append(self._submit(_ASSEMBLE, encode(batch)))
+                waiting.append((batch, self._submit(_ASSEMBLE, encode(batch))))
             else:
                 yield assemble(batch, self._build)
-            while waiting and (waiting[0].done() or len(waiting) > _JOBS_AHEAD):
-                yield _rows(waiting.popleft().result())
-        yield from (_rows(answer.result()) for answer in waiting)
+            while waiting and (waiting[0][1].done() or len(waiting) > _JOBS_AHEAD):
+                yield self._rows(*waiting.popleft())
+        yield from (self._rows(batch, answer) for batch, answer in waiting)
 
-
-def _rows(answer: bytes | None) -> Rows:
-    if not answer:
-        raise ArchiveError("a process stopped while building threads")
-    rows: Rows = _or_raise(_decode_rows(answer))
-    return rows
-
-
-def _or_raise(result: _Result | str | int) -> _Result:
-    if isinstance(result, str):
-        raise ArchiveError(result)
-    if isinstance(result, int):
-        raise OSError(result, os.strerror(result))
-    return result
+    def _rows(self, batch: Batch, answer: Future[bytes | None]) -> Rows:
+        data = answer.result()
+        if data is None:
+            raise ArchiveError("a process stopped while building threads")
+        return assemble(batch, self._build) if data == _FAILED else _decode_rows(data)
 
 
 def work(writer: processes.Channel) -> None:
@@ -131,7 +121,5 @@ def work(writer: processes.Channel) -> None:
         task = _decode_task(data)
         try:
             writer.send(encode(scan(task.job, build) if isinstance(task, _Scan) else assemble(task, build)))
-        except ArchiveError as error:
-            writer.send(encode(str(error)))
-        except OSError as error:
-            writer.send(encode(error.errno))
+        except (ArchiveError, OSError):
+            writer.send(_FAILED)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from mxbrowse.index import bodies, database, tables
 from mxbrowse.index.assemble import Batch, Pending
-from mxbrowse.index.database import EACH, decode_notes, each
+from mxbrowse.index.database import EACH, each
 from mxbrowse.index.held import Held
+from mxbrowse.index.ledger import COLUMNS, Ledger, Stored
 from mxbrowse.index.scan import Scanned, hashed_names
 from mxbrowse.index.workers import Workers
 from mxbrowse.sources import Source
@@ -26,12 +27,16 @@ _BATCH = 256  # threads
 class Writer:
     def __init__(self, db: sqlite3.Connection, build: Path) -> None:
         self._db, self._build = db, build
-        self.held = Held(build)
+        self._ledger, self.held = Ledger(build), Held(build)
         self._new_ties: dict[str, list[int]] = {"ties": [], "loose_ties": []}
-        self._unplaced: dict[int, bytes] = {}  # the unsettled bundles that came since the last time
+        self._unplaced: dict[int, Stored] = {}  # the unsettled bundles that came since the last time
         self._unplaced_names: set[int] = set()
         self._touched: set[int] = set()  # threads
         self._names: set[int] = set()  # whose unsettled messages may have to move
+
+    def close(self) -> None:
+        self._ledger.close()
+        self.held.close()
 
     def add(self, scanned: Scanned) -> None:
         db = self._db
@@ -39,8 +44,8 @@ class Writer:
         db.execute("UPDATE meta SET next_bundle = ?", (first + len(scanned.bundles),))
         numbered = list(enumerate(scanned.bundles, first))
         db.executemany(
-            "INSERT INTO bundles VALUES (?, ?, ?, ?, ?)",
-            [(id, bundle.source, bundle.start, bundle.unfinished, bundle.notes) for id, bundle in numbered],
+            "INSERT INTO bundles VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(id, bundle.source, bundle.start, bundle.unfinished, *bundle.notes) for id, bundle in numbered],
         )
         self.held.add(scanned.whole, {id: bundle.whole for id, bundle in numbered if bundle.whole})
         if numbered:
@@ -57,8 +62,8 @@ class Writer:
         """Forget a source's spans from an offset on."""
         db, span = self._db, (source, start)
         doomed = "SELECT id FROM bundles WHERE source = ? AND start >= ?"
-        for (notes,) in db.execute(f"SELECT notes FROM bundles WHERE id IN ({doomed})", span):
-            self._names.update(hashed_names(decode_notes(notes)))
+        for stored in db.execute(f"SELECT {COLUMNS} FROM bundles WHERE id IN ({doomed})", span):
+            self._names.update(hashed_names(self._ledger.notes(*stored)))
         self._touched.update(id for (id,) in db.execute(f"SELECT thread FROM members WHERE bundle IN ({doomed})", span))
         db.execute(f"DELETE FROM members WHERE bundle IN ({doomed})", span)
         db.execute("DELETE FROM bundles WHERE source = ? AND start >= ?", span)
@@ -83,7 +88,7 @@ class Writer:
 
     def _batches(self, touched: str) -> Iterator[Batch]:
         rows = self._db.execute(
-            "SELECT thread, home, bundle, source, unfinished, notes FROM members "
+            f"SELECT thread, home, bundle, source, unfinished, {COLUMNS} FROM members "
             "JOIN bundles ON bundles.id = bundle JOIN homes ON homes.id = thread "
             f"WHERE thread IN {EACH} ORDER BY thread",
             (touched,),
@@ -91,7 +96,8 @@ class Writer:
         pieces = self.held.pieces
         batches = {unfinished: Batch(unfinished, [], {}) for unfinished in (False, True)}
         for (id, home), group in groupby(rows, itemgetter(0, 1)):
-            _, _, ids, files, unfinished, slim = zip(*group, strict=True)
+            _, _, ids, files, unfinished, *places = zip(*group, strict=True)
+            slim: list[Stored] = list(zip(*places, strict=True))
             batch = batches[any(unfinished)]
             if batch.unfinished:
                 older = [notes for bundle, notes in zip(ids, slim, strict=True) if bundle not in pieces]
@@ -99,7 +105,7 @@ class Writer:
                 batch.threads.append(Pending(id, home, [], held, older))
                 batch.sources.update(self._sources(files) if older else {})
             else:
-                batch.threads.append(Pending(id, home, list(slim), [], []))
+                batch.threads.append(Pending(id, home, slim, [], []))
             if len(batch.threads) == _BATCH:
                 yield batch
                 batches[batch.unfinished] = Batch(batch.unfinished, [], {})
@@ -111,10 +117,11 @@ class Writer:
 
     def _place_unsettled(self) -> None:
         """Place again every unsettled message that is connected, by any chain of names, to one that came or went."""
-        loose = {id: decode_notes(notes)[0] for id, notes in self._unplaced.items()}
+        read = self._ledger.notes
+        loose = {id: read(*stored)[0] for id, stored in self._unplaced.items()}
         names, frontier, asked = self._unplaced_names, self._names, set[int]()
         while frontier:
-            found = {id: decode_notes(notes)[0] for id, notes in self._tied("loose_ties", frontier) if id not in loose}
+            found = {id: read(*stored)[0] for id, *stored in self._tied("loose_ties", frontier) if id not in loose}
             loose |= found
             asked |= frontier
             reached = set(hashed_names(found.values()))
@@ -122,11 +129,11 @@ class Writer:
             frontier = reached - asked
         self._names, self._unplaced, self._unplaced_names = set(), {}, set()
         if loose:
-            settled = [note for _, notes in self._tied("ties", names) for note in decode_notes(notes)]
+            settled = [note for _, *stored in self._tied("ties", names) for note in read(*stored)]
             self._assign(dict(zip(loose, place([*loose.values(), *settled]), strict=False)))
 
-    def _tied(self, table: str, names: Iterable[int]) -> Iterator[tuple[int, bytes]]:
-        sql = f"SELECT id, notes FROM bundles WHERE id IN (SELECT bundle FROM {table} WHERE name IN {EACH})"
+    def _tied(self, table: str, names: Iterable[int]) -> Iterator[tuple[int, ...]]:
+        sql = f"SELECT id, {COLUMNS} FROM bundles WHERE id IN (SELECT bundle FROM {table} WHERE name IN {EACH})"
         return self._db.execute(sql, (each(sorted(names)),))
 
     def _assign(self, homes: dict[int, str], *, new: bool = False) -> None:

@@ -8,7 +8,7 @@ from zlib import crc32
 from mxbrowse import dialects
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.words import words
-from mxbrowse.index.database import decode_notes
+from mxbrowse.index.ledger import COLUMNS
 from mxbrowse.index.reader import Index
 from mxbrowse.index.search.scope import Scope
 from mxbrowse.index.tables import links, listing, parties, terms
@@ -35,11 +35,11 @@ def with_message(index: Index, id: str) -> set[int]:
     """The thread of a message. Threading already keeps a hash of every id, which replies share."""
     id = id.strip("<> ")
     rows = index.rows(
-        "SELECT thread, notes FROM members JOIN bundles ON bundles.id = bundle WHERE bundle IN "
+        f"SELECT thread, {COLUMNS} FROM members JOIN bundles ON bundles.id = bundle WHERE bundle IN "
         "(SELECT bundle FROM ties WHERE name = ?1 UNION ALL SELECT bundle FROM loose_ties WHERE name = ?1)",
         crc32(id.encode()),
     )
-    return {thread for thread, notes in rows for note in index.decoded(decode_notes, notes) if note.id == id}
+    return {thread for thread, *stored in rows for note in index.bundle(stored) if note.id == id}
 
 
 def meant(scope: Scope, text: str) -> set[int]:
