@@ -45,7 +45,7 @@ class Writer:
         numbered = list(enumerate(scanned.bundles, first))
         db.executemany(
             "INSERT INTO bundles VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(id, bundle.source, bundle.start, bundle.unfinished, *bundle.notes) for id, bundle in numbered],
+            [(id, bundle.source, bundle.start, int(bundle.unfinished), *bundle.notes) for id, bundle in numbered],
         )
         self.held.add(scanned.whole, {id: bundle.whole for id, bundle in numbered if bundle.whole})
         if numbered:

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from mxbrowse.base.looking import count
 from mxbrowse.base.patterns import pattern
-from mxbrowse.model.records import FileChange
+from mxbrowse.model.records import FileChange, Record
 
 HUNK_HEADER = pattern(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 _HUNK_SIZES = pattern(r"\n@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@.*")
@@ -42,7 +42,7 @@ class FileDiff(NamedTuple):
         return sum(line.startswith("-") for line in self.lines)
 
 
-class Section(NamedTuple):
+class Section(Record, frozen=True):
     """One file of a diff. Each line of either text has its line end before it."""
 
     path: str
@@ -133,12 +133,12 @@ def _section(text: str) -> Section:
 def files(diff: str) -> list[FileDiff]:
     """A diff, file by file. A file keeps the line that says what its hunks cannot, such as a rename."""
     return [
-        FileDiff(path, [*_REMARK.findall(header), *hunks.split("\n")[1:]]) for path, header, hunks in sections(diff)
+        FileDiff(file.path, [*_REMARK.findall(file.header), *file.hunks.split("\n")[1:]]) for file in sections(diff)
     ]
 
 
 def changes(diff: str) -> tuple[FileChange, ...]:
-    found = [(path, hunks.encode()) for path, _, hunks in sections(diff)]
+    found = [(section.path, section.hunks.encode()) for section in sections(diff)]
     return tuple([FileChange(path, count(data, b"\n+"), count(data, b"\n-")) for path, data in found])
 
 
@@ -149,7 +149,8 @@ def paths(diff: str | None) -> tuple[str, ...]:
 def patch_id(diff: str) -> str:
     """What `git patch-id --stable` gives for a diff of plain UTF-8. Offsets and the order of files do not count."""
     total, pending = 0, ""
-    for _, header, hunks in sections(diff):
+    for section in sections(diff):
+        header, hunks = section.header, section.hunks
         if not hunks and (blobs := _BLOBS.search(header)) and "inary " in header:
             header = f"{header[: blobs.start()]}{blobs[1]}{blobs[2]}"  # a mail holds the data, and a log does not
         pending += _UNHASHED.sub("", header + hunks)

@@ -2,6 +2,7 @@
 
 import re
 
+from mxbrowse.base.looking import find
 from mxbrowse.base.patterns import pattern
 from mxbrowse.base.text import one_line
 from mxbrowse.sources import parts
@@ -37,7 +38,7 @@ def digested(root: Part, headers: Headers) -> list[bytes]:
 
 def may_be_digest(subject: str, raw: bytes) -> bool:
     """A cheap test of a mail that has no parts. A digest's subject may be in any language."""
-    return "igest" in subject or ", Vol " in subject or raw.find(b"*****", -200) >= 0
+    return "igest" in subject or ", Vol " in subject or find(raw, b"*****", -200) >= 0
 
 
 def _relabelled(piece: bytes, charset: str | None) -> bytes:

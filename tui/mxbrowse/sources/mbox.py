@@ -28,7 +28,6 @@ _UNDATED = (
 _SEPARATOR = re.compile(rb"From (?:(?<=\nFrom )|(?<=%bFrom ))(?:%b|%b)" % (BOM, _DATED, _UNDATED))
 _SEPARATOR_BYTES = 1024
 _LENGTH = re.compile(rb"\n[Cc]ontent-[Ll]ength:[ \t]*(\d{1,12})")
-_LENGTH_NAMES = (b"\nContent-Length:", b"\nContent-length:", b"\ncontent-length:", b"\ncontent-Length:")
 _ESCAPED = re.compile(rb">(?<=\n>)(?=>*From )")
 _BLOCK = MIB // 4
 _WINDOW = MIB // 4
@@ -43,7 +42,7 @@ def starts(file: BinaryIO, start: int, end: int, *, git_dates: bool) -> list[int
         before = min(offset, len(BOM))
         file.seek(offset - before)
         block = (b"\n" * (len(BOM) - before)) + file.read(before + min(_BLOCK, end - offset) + _SEPARATOR_BYTES)
-        counted = counted or any(contains(block, name) for name in _LENGTH_NAMES)
+        counted = counted or contains(block, b"ontent-Length:") or contains(block, b"ontent-length:")
         at, stop = len(BOM) - 1, len(BOM) + min(_BLOCK, end - offset)
         while 0 <= (at := find(block, b"From ", at + 1)) < stop:
             if (match := _SEPARATOR.match(block, at)) and (git_dates or GIT_DATE not in match[0]):

@@ -55,8 +55,8 @@ def repo_at(location: str) -> str:
 
 
 def _field(name: str, text: str) -> str | None:
-    found = re.search(rf"^{name}: +(.*)", text, re.M)
-    return found[1] if found else None
+    _, found, rest = f"\n{text}".partition(f"\n{name}: ")
+    return rest.partition("\n")[0].lstrip(" ") if found else None
 
 
 def _multimail(message: Message, start: re.Match[str]) -> Reading:

@@ -1,6 +1,7 @@
 """Finds the inline comments in a reply to a patch: text that is written under quoted lines of its diff."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -101,15 +102,19 @@ def _is_attribution(said: str) -> bool:
 
 def _is_sign_off(said: str, author: str | None) -> bool:
     """Whether text is only tags, thanks, its author's name and a signature, which are about no line of code."""
+    lines = _SIGNATURE.split(said, 1)[0].split("\n")
+    return all(_is_courtesy(line, author) for line in lines if line) and any(map(str.isalpha, said))
+
+
+@lru_cache(maxsize=1024)  # people sign each mail alike
+def _is_courtesy(line: str, author: str | None) -> bool:
+    left = _COURTESY.match(line.strip())
+    if not left or _TAG.match(line):
+        return True
+    # People sign with a short form of their name, or with initials.
     names = _words(author or "")
-    for line in _SIGNATURE.split(said, 1)[0].split("\n"):
-        left = _COURTESY.match(line.strip())
-        if left and not _TAG.match(line):
-            # People sign with a short form of their name, or with initials.
-            initials = "".join(name[0] for name in names)
-            if not all(word == initials or any(name.startswith(word) for name in names) for word in _words(left[1])):
-                return False
-    return any(character.isalpha() for character in said)
+    initials = "".join(name[0] for name in names)
+    return all(word == initials or any(name.startswith(word) for name in names) for word in _words(left[1]))
 
 
 def _words(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from mxbrowse.base.patterns import pattern
@@ -46,6 +47,7 @@ def new(tags: Iterable[str], present: Iterable[str]) -> tuple[str, ...]:
     return tuple(found.values())
 
 
+@lru_cache(maxsize=1024)
 def _identity(tag: str) -> tuple[str, str]:
     kind, _, who = tag.casefold().partition(":")
     address = _ADDRESS.search(who)

@@ -40,7 +40,7 @@ def _add(built: Built, rows: Rows) -> None:
     if unanswered or thread.state == "open":
         # A review system sends its mail to all who follow it, so only people's own mail addresses anyone.
         recipients = {note.mark: note.recipients for note in notes if not note.reading.home}
-        rows["turns"].append((id, unanswered, on_list, encode(turns.turns(thread, recipients))))
+        rows["turns"].append((id, int(unanswered), int(on_list), encode(turns.turns(thread, recipients))))
 
 
 PART = Part(_SCHEMA, {"turns": "thread", "approvals": "thread"}, _add)

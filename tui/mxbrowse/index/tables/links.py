@@ -63,7 +63,7 @@ def _add(built: Built, rows: Rows) -> None:
         cut = commit.truncated and landed and thread.kind == "commit"
         left = fragment(commit.subject) if cut else None
         if commit.sha or own:
-            rows["commits"].append((id, commit.sha or "", landed, thread.repo, encode(own) if own else None, left))
+            rows["commits"].append((id, commit.sha or "", int(landed), thread.repo, encode(own) if own else None, left))
     rows["commit_names"] += [(id, name) for name in names]
     rows["relations"] += [(id, *relation) for relation in related]
 

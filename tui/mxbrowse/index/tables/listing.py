@@ -2,18 +2,18 @@
 
 import sqlite3
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from mxbrowse.base.dates import seconds
 from mxbrowse.index.database import EACH, each, encode
 from mxbrowse.index.reader import Index
 from mxbrowse.index.tables.part import Built, Part, Rows
-from mxbrowse.model import Summary, keys
+from mxbrowse.model import Record, Summary, Thread, keys
+from mxbrowse.model.notes import Note
 
 _SCHEMA = """
 -- `short` is the key as the mail spells it. Where threads on two hosts share one, `key` is the home of the later.
@@ -38,7 +38,9 @@ _AT_ONCE = 2000
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
 
 
-class _Row(NamedTuple):
+class _Row(Record, frozen=True):
+    """Its flags are integers, which SQLite takes much sooner than booleans."""
+
     id: int
     key: str
     short: str
@@ -47,7 +49,7 @@ class _Row(NamedTuple):
     number: int | None
     stated: str
     state: str
-    superseded: bool
+    superseded: int
     created: int | None
     updated: int | None
     messages: int
@@ -55,8 +57,8 @@ class _Row(NamedTuple):
     unreadable: int
     misread: int
     comments: int
-    truncated: bool
-    mirrored: bool
+    truncated: int
+    mirrored: int
     digest: int
     title: str
 
@@ -79,10 +81,28 @@ class Totals(NamedTuple):
 
 def _add(built: Built, rows: Rows) -> None:
     id, home, thread, notes = built
-    kept = notes
-    if thread.messages < len(notes):
-        origins = {mail.origin for mail in thread.mails if not mail.duplicate}
-        kept = [note for note in notes if note.origin in origins]
+    own, others, seen = array("q"), array("q", [keys.mark(home)]), array("q")
+    for mail in thread.mails:
+        (others if mail.duplicate else own).append(mail.mark)
+        if mail.seen:
+            seen.append(mail.mark)
+    paths: dict[str, int] = {}
+    mirrored, digests, flawed = False, set(), []
+    for note in notes:
+        digests.add(note.digest)
+        mirrored = mirrored or note.reading.mirrored
+        for path in note.reading.paths:
+            paths[path] = 0
+        if note.unreadable or note.misread:
+            flawed.append(note)
+    comments, truncated = 0, False
+    for event in thread.events:
+        if event.kind in _SAID or (event.kind == "mail" and event.body):
+            comments += 1
+        if event.path:
+            paths[event.path] = paths.get(event.path, 0) + 1
+        truncated = truncated or event.truncated
+    unreadable, misread = _flaws(thread, flawed) if flawed else (0, 0)
     row = _Row(
         id=id,
         key=thread.key,
@@ -92,29 +112,31 @@ def _add(built: Built, rows: Rows) -> None:
         number=thread.number,
         stated=thread.state,
         state=thread.state,
-        superseded=False,
+        superseded=0,
         created=seconds(thread.created),
         updated=seconds(thread.updated),
         messages=thread.messages,
         duplicates=len(notes) - thread.messages,
-        unreadable=sum([note.unreadable for note in kept]),
-        misread=sum([note.misread for note in kept]),
-        comments=sum([event.kind in _SAID or (event.kind == "mail" and event.body != "") for event in thread.events]),
-        truncated=any(event.truncated for event in thread.events),
-        mirrored=any(note.reading.mirrored for note in notes),
-        digest=hash(frozenset([note.digest for note in notes])),
+        unreadable=unreadable,
+        misread=misread,
+        comments=comments,
+        truncated=int(truncated),
+        mirrored=int(mirrored),
+        digest=hash(frozenset(digests)),
         title=thread.title,
     )
-    rows["threads"].append(row)
-    rows["details"].append((id, encode(_summary(built, row.comments))))
-    own = [mail.mark for mail in thread.mails if not mail.duplicate]
-    others = [keys.mark(home), *[mail.mark for mail in thread.mails if mail.duplicate]]
-    seen = [mail.mark for mail in thread.mails if mail.seen]
-    rows["marks"].append((id, array("q", own).tobytes(), array("q", others).tobytes(), array("q", seen).tobytes()))
-    paths = {path: 0 for note in notes for path in note.reading.paths}
-    if discussed := [event.path for event in thread.events if event.path]:
-        paths |= Counter(discussed)
-    rows["paths"] += [(id, path, comments) for path, comments in paths.items()]
+    rows["threads"].append(astuple(row))
+    rows["details"].append((id, encode(_summary(built, comments))))
+    rows["marks"].append((id, own.tobytes(), others.tobytes(), seen.tobytes()))
+    for path, count in paths.items():
+        rows["paths"].append((id, path, count))
+
+
+def _flaws(thread: Thread, notes: Sequence[Note]) -> tuple[int, int]:
+    """How many of these are unreadable and how many misread, duplicates aside."""
+    origins = {mail.origin for mail in thread.mails if not mail.duplicate}
+    kept = [note for note in notes if note.origin in origins]
+    return sum(note.unreadable for note in kept), sum(note.misread for note in kept)
 
 
 def _summary(built: Built, comments: int) -> Summary:
