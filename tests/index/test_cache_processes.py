@@ -2,19 +2,21 @@
 
 import json
 import os
+import resource
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
 
-from commands.running import PATIENCE, printed, started, threads, wait_until
-from index.caching import append, assert_as_clean, many, tangle
+from commands.running import PATIENCE, printed, run_apart, started, threads, wait_until
+from index.caching import append, assert_as_clean, cached_files, many, tangle
 from mail import comment, mbox, opened
 from mxbrowse import Archive, ArchiveError
 from mxbrowse.archive import Live
-from mxbrowse.index import cache, processes, workers
+from mxbrowse.index import cache, ledger, processes, workers
 from mxbrowse.index.reader import Index
 
 # The command, but it stops for good at a given report of progress, and prints the ids of its helpers.
@@ -197,3 +199,27 @@ def test_a_live_archive_gives_up_on_an_index_that_another_version_keeps_replacin
     with Archive([str(write(many(1)))]) as archive, closing(Live(archive, follow=False)) as live:
         assert "keeps being replaced" in wait_until(lambda: live.status.error)
         assert not live.status.indexing
+
+
+def test_an_error_in_a_worker_is_told_as_itself(large):
+    room = 200_000  # enough for the first job, which no worker does
+    ran = run_apart(large, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert (ran.code, ran.out, ran.err.count("\n")) == (1, b"", 1)
+    assert "cannot write the index: " in ran.err
+
+
+def test_workers_that_append_at_once_each_find_their_own_notes(tmp_path):
+    def append_some(worker):
+        bundles = [b"%d:%d;" % (worker, at) * at for at in range(300)]
+        return [(bundle, *ledger.append(tmp_path, [b"before", bundle])[1]) for bundle in bundles]
+
+    with ThreadPoolExecutor(4) as pool:
+        stored = [one for some in pool.map(append_some, range(4)) for one in some]
+    data = (tmp_path / ledger.NAME).read_bytes()
+    assert [data[at : at + size] for _, at, size, _ in stored] == [bundle for bundle, *_ in stored]
+
+
+def test_whole_notes_are_not_left_on_disk(write):
+    printed(write(mbox(*tangle())))
+    assert cached_files("notes")
+    assert cached_files("whole/*") == []

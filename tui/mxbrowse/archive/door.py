@@ -1,35 +1,23 @@
-"""Opens paths as an archive, keeps it up to date, and answers for it."""
+"""Opens paths as an archive, and answers for it."""
 
 import os
-import threading
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing
-from pathlib import Path
-from typing import Self
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from mxbrowse import dialects
-from mxbrowse.archive import folding, overview, patches, recent, references, upgrade, whole
-from mxbrowse.archive.circle import Circle
-from mxbrowse.archive.errands import Errands
-from mxbrowse.archive.following import Watch
-from mxbrowse.archive.landing import Landing
+from mxbrowse.archive import folding, overview, patches, recent, references, whole
 from mxbrowse.archive.marking import Change
-from mxbrowse.archive.mirroring import Mirrors, Report
+from mxbrowse.archive.mirroring import Report
 from mxbrowse.archive.results import Results
+from mxbrowse.archive.upkeep import Upkeep
 from mxbrowse.archive.view import View
-from mxbrowse.base import folders
-from mxbrowse.base.errors import ArchiveError, DamagedIndexError, QueryError
-from mxbrowse.index import loader, tables
-from mxbrowse.index.inputs import Inputs
-from mxbrowse.index.reader import Index, Sort
+from mxbrowse.base.errors import QueryError
+from mxbrowse.index import loader
+from mxbrowse.index.reader import Sort
 from mxbrowse.index.search.complete import Completer
 from mxbrowse.index.tables import listing
-from mxbrowse.index.workspace import Workspace
 from mxbrowse.model import Commit, Mail, Revision, Summary, Thread, ThreadKind
 from mxbrowse.query.syntax import parse
 from mxbrowse.sources import mime
-from mxbrowse.sources.survey import stamp
-from mxbrowse.user.marks import Marks
 
 StrPath = str | os.PathLike[str]
 
@@ -62,11 +50,8 @@ def open(
     return archive
 
 
-class Archive:
-    """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts.
-
-    `view`, `marks`, `circle`, `mirrors`, `workspace` and `landing` are for the other modules of this folder alone.
-    """
+class Archive(Upkeep):
+    """An open archive. Get one from `mxbrowse.open`; docs/scripting.md lists the methods meant for scripts."""
 
     def __init__(
         self,
@@ -79,27 +64,9 @@ class Archive:
         since: str | None = None,
         offline: bool = False,
     ) -> None:
+        super().__init__(paths, cache=cache, git=git, bots=bots, since=since, offline=offline)
         self.saved, self._bots = saved or {}, bots
-        self.landing = Landing(git)
-        self.circle = Circle([clone.folder for clone in self.landing.clones], bots)
-        self.mirrors = Mirrors(paths, since=since, offline=offline)
-        self.workspace = Workspace(self.mirrors.paths, cached=cache)
-        self.marks = Marks(folders.state() / "marks.db")
-        self.view = View(Index(None, pinned=False, tables=tables.SCHEMA), self.marks, self.circle)
-        self.indexed: str | None = None  # the files as they were when the index was last brought up to date
         self._completer: tuple[View, Completer] | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.mirrors.close()
-        self.view.index.close()
-        self.marks.close()
-        self.workspace.close()
 
     @property
     def title(self) -> str:
@@ -110,10 +77,6 @@ class Archive:
         recent.remember(self.mirrors.arguments)
 
     # Asking servers. `update` takes in what these have stored.
-
-    def fetch(self, report: Report = lambda progress: None) -> None:
-        """Bring the mirrors of its URLs up to date."""
-        self.mirrors.fetch(report)
 
     def fill(self, results: Results, report: Report = lambda progress: None) -> None:
         """Fetch from GitHub what a digest cut from these threads."""
@@ -126,105 +89,6 @@ class Archive:
     def notices(self) -> Sequence[str]:
         """What fetching and filling had to say, in order."""
         return self.mirrors.notices
-
-    # Keeping up
-
-    def update(self, report: Callable[[int, int], None] | None = None, *, bodies: bool = True) -> None:
-        """Take in whatever has changed on disk. Results from before are closed with the old index.
-
-        `report` is told how much is done, and of how much. Without `bodies`, `body:` searches are not prepared.
-        """
-        entry, paths = self.workspace.entry, self.workspace.paths
-        self.view.index.close()
-        self.indexed = None
-        for attempts_left in (2, 1, 0):
-            on_disk, build = self.on_disk(), None
-            try:
-                if not entry.is_fresh(on_disk, bodies=bodies):
-                    from mxbrowse.index.update import update
-
-                    update(entry, paths, report, bodies=bodies)
-                build = entry.build()
-                index = Index(build, pinned=True)
-                if index.status.complete and (index.status.searchable or not bodies):
-                    self.view, self.indexed = self.whole_view(index), on_disk
-                    return
-                index.close()  # another copy has just begun to write
-            except DamagedIndexError as error:
-                if not attempts_left:
-                    raise
-                self.recover(error, build)
-            except ArchiveError as error:
-                # A mail client may have moved a file between the listing and the reading.
-                if not attempts_left or on_disk == self.on_disk():
-                    raise ArchiveError(self.workspace.named(str(error))) from None
-        raise ArchiveError(f"{paths[0]}: keeps changing while it is read")
-
-    def recover(self, error: ArchiveError, build: Path | None = None) -> str:
-        """After an error from the index, see to it that the next update mends the cause. Returns what to tell the user.
-
-        Files that changed are indexed again anyway. If they look unchanged and yet disagree, the index is at fault.
-        """
-        if isinstance(error, DamagedIndexError) or self._files_are_current():
-            self.workspace.entry.condemn(build or self.view.index.build)
-        return self.workspace.named(str(error))
-
-    def on_disk(self) -> str:
-        return Inputs.of(self.workspace.files()).signature
-
-    def _files_are_current(self) -> bool:
-        try:
-            return self.indexed == self.on_disk()
-        except ArchiveError:
-            return False
-
-    def is_current(self) -> bool:
-        """Whether the files and the clones are as they were at the last `update`."""
-        return self._files_are_current() and self.landing.is_current()
-
-    def whole_view(self, index: Index) -> View:
-        """A view of a complete index, with the clones' commits linked and any marks of format 1 taken over."""
-        upgrade.take_over_marks(index, self.marks)
-        return View(index, self.marks, self.circle, self.landing.link(index, self.workspace.root))
-
-    def watch(self, changed: Callable[[], None]) -> Watch:
-        return Watch([*self.workspace.paths, *self.landing.watched()], str(self.workspace.root), changed)
-
-    def changes(self) -> Iterator[None]:
-        """Waits, and yields each time that there may be something for `update` to take in. It polls any servers."""
-        changed = threading.Event()
-        polling = Errands(changed.set, polling=self.fetch if self.mirrors.active else None)
-        with closing(polling), closing(self.watch(changed.set)) as watch:
-            while changed.wait():
-                changed.clear()
-                if watch.problem:
-                    raise ArchiveError(watch.problem)
-                yield
-
-    @property
-    def warnings(self) -> list[str]:
-        """What a user should know, though it stops nothing: a file that was cut off, marks that cannot be kept."""
-        return [
-            *self.workspace.warnings,
-            *self.mirrors.warnings,
-            *self.circle.warnings,
-            *map(self.workspace.named, self.view.index.remarks().warnings),
-            *self.view.cloned.warnings,
-            *filter(None, [self.marks.check()]),
-        ]
-
-    def holds(self, target: Path) -> bool:
-        """Whether a path is one of the archive's files, by any name, or would land in one of its folders."""
-        real = target.resolve()
-        return any(
-            real.is_relative_to(path) or (real.exists() and os.path.exists(path) and real.samefile(path))
-            for path in self.workspace.paths
-        )
-
-    def file_like(self, status: os.stat_result, *, named_only: bool) -> str | None:
-        """The path of the archive's file that has this status, if there is one."""
-        files = self.workspace.files()
-        return next((f.path for f in files if f.stamp == stamp(status) and (f.named or not named_only)), None)
 
     # Finding
 
