@@ -202,7 +202,7 @@ def test_a_live_archive_gives_up_on_an_index_that_another_version_keeps_replacin
 
 
 def test_an_error_in_a_worker_is_told_as_itself(large):
-    room = 200_000  # enough for the first job, which no worker does
+    room = 2_000_000  # enough for all that the writer stores, and not for the texts of a large job
     ran = run_apart(large, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     assert (ran.code, ran.out, ran.err.count("\n")) == (1, b"", 1)
     assert "cannot write the index: " in ran.err

@@ -1,5 +1,7 @@
 """JIRA's mail, and the GitHub mail that is copied into it."""
 
+import email
+
 import pytest
 from forges import acts, inline, jira, jira_comment, jira_update, ticket
 from layouts import SHA, URL, said
@@ -146,6 +148,12 @@ def test_the_bots_copy_goes_to_its_pull_request(threads_of, copy):
     request, issue = threads_of(ticket(), copy, review("Too early?", at=1))
     assert (request.title, request.messages, len(request.mails)) == ("Close idle sockets", 1, 2)
     assert relations(request) == [("POOL-12", "ticket")]
+
+
+def test_the_subject_of_a_copy_finds_its_pull_request(archive_of):
+    copy = jira_comment(f"aquill merged PR #52:\nURL: {URL}/pull/52", who="ASF GitHub Bot", at=1)
+    subject = email.message_from_string(copy)["subject"]
+    assert [row.number for row in archive_of(opened(title="Something else"), copy).search(subject)] == [52]
 
 
 @pytest.mark.parametrize(("minutes", "messages"), [(1, 1), (600, 2)])

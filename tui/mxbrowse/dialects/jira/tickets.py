@@ -250,4 +250,4 @@ def _copy(message: Message, ticket: Reading, key: str, title: str) -> Reading | 
         return None
     if not reading.title:  # most copies have none, and a pull request is usually titled after its ticket
         reading = replace(reading, title=f"{key}: {title}", trust=Trust.GUESSED)
-    return replace(reading, copied=True, related=(keys.ticket_of_review(key),))
+    return replace(reading, copied=True, keywords=(title,), related=(keys.ticket_of_review(key),))
