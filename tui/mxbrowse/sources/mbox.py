@@ -42,12 +42,17 @@ def starts(file: BinaryIO, start: int, end: int, *, git_dates: bool) -> list[int
         before = min(offset, len(BOM))
         file.seek(offset - before)
         block = (b"\n" * (len(BOM) - before)) + file.read(before + min(_BLOCK, end - offset) + _SEPARATOR_BYTES)
-        counted = counted or contains(block, b"ontent-Length:") or contains(block, b"ontent-length:")
+        counted = counted or _states_a_length(block)
         at, stop = len(BOM) - 1, len(BOM) + min(_BLOCK, end - offset)
         while 0 <= (at := find(block, b"From ", at + 1)) < stop:
             if (match := _SEPARATOR.match(block, at)) and (git_dates or GIT_DATE not in match[0]):
                 found.append(offset + at - len(BOM))
     return _outside_counted_bodies(file, found, end) if counted else found
+
+
+def _states_a_length(block: bytes) -> bool:
+    named = contains(block, b"ontent-Length:") or contains(block, b"ontent-length:")
+    return named and _LENGTH.search(block) is not None
 
 
 def _outside_counted_bodies(file: BinaryIO, found: list[int], end: int) -> list[int]:
