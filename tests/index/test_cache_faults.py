@@ -79,6 +79,7 @@ def test_damage_to_a_build_that_was_never_sealed(packed, files, harm):
         "UPDATE details SET summary = x'c1'",
         "UPDATE bundles SET position = 7",
         "UPDATE bundles SET size = 'x'",
+        "UPDATE bundles SET size = 1 << 60",
         "DROP TABLE links",
         "DELETE FROM meta",
     ],

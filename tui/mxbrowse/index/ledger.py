@@ -1,7 +1,8 @@
 """The file of slim notes. Workers append to it, and the database holds only where each bundle lies.
 
 Notes are most of an index. In the database they would pass through the one writer, and be written twice. Nothing in
-the file is ever changed, so a reader of an earlier generation still finds what it knew.
+the file is ever changed, so a reader of an earlier generation still finds what it knew. The notes of removed mail
+stay until the index is built anew.
 """
 
 import errno
@@ -41,8 +42,11 @@ class Ledger:
             raise DamagedIndexError(f"{build}: the index cannot be read: {reason(error)}") from None
 
     def notes(self, position: int, size: int, checksum: int) -> list[Note]:
-        data = os.pread(self._file.fileno(), size, position)
-        if xxh32_intdigest(data) != checksum:
+        try:
+            data = os.pread(self._file.fileno(), size, position)
+        except (OSError, OverflowError, MemoryError, TypeError):  # the columns may hold anything, if they are damaged
+            data = None
+        if data is None or xxh32_intdigest(data) != checksum:
             raise DamagedIndexError(f"{self._build}: the index cannot be read: its notes are damaged")
         return decode_notes(data)
 

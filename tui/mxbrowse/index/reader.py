@@ -97,10 +97,7 @@ class Index:
         with self._lock:
             if self._ledger is None:
                 raise ArchiveError(_CLOSED)
-            try:
-                return self._ledger.notes(*stored)
-            except (OSError, OverflowError, TypeError) as error:
-                raise self._damaged(error) from None
+            return self._ledger.notes(*stored)
 
     def ids(self, sql: str, *values: object) -> list[int]:
         """The one column, named `id`, of a query. One JSON text is much quicker to fetch than a row for each."""
