@@ -116,8 +116,9 @@ def overview(results: Results, bot_names: Collection[str], named: Callable[[str]
     top = _TOP if top is None else min(top, _MOST_RANKED)
     robot = cache(lambda name: is_bot(name, bot_names))
     sums = _Sums(robot, tallies.lineages(index), results.view.cloned.merged_at)
-    names = results.view.naming.names(results.ids)
-    for id, kind, state, tally in tallies.of(index, results.ids):
+    ids = sorted(results.ids)  # as the tables are
+    names = results.view.naming.names(ids)
+    for id, kind, state, tally in tallies.of(index, ids):
         sums.add(id, kind, corrected.get(id, state), tally.renamed(names[id]) if id in names else tally)
     events = Counter(sums.writers)
     bots = {name: count for name, count in events.items() if name and robot(name)}
@@ -126,7 +127,7 @@ def overview(results: Results, bot_names: Collection[str], named: Callable[[str]
     months = Counter[str]()
     for date, count in by_day.items():
         months[date[:-3]] += count
-    totals = listing.totals(index, results.ids)
+    totals = listing.totals(index, ids)
     to_review, to_merge = spread(sums.to_review, TIMES), spread(sums.to_merge, TIMES)
     return Overview(
         read=totals.messages + totals.duplicates,
@@ -140,7 +141,7 @@ def overview(results: Results, bot_names: Collection[str], named: Callable[[str]
         authors=[Count(*entry) for entry in _ranked(Counter(sums.authors or sums.committers), top)],
         reviewers=[Count(*entry) for entry in _ranked(sums.reviewers, top)],
         bots=[Count(*entry) for entry in _ranked(bots, top)],
-        files=[Count(*entry) for entry in listing.discussed_files(index, results.ids, top)],
+        files=[Count(*entry) for entry in listing.discussed_files(index, ids, top)],
         median_seconds_to_first_review=float(to_review.median) if to_review else None,
         median_seconds_to_merge=float(to_merge.median) if to_merge else None,
         skipped=[Skipped(named(file), why) for file, why in index.remarks().skipped],

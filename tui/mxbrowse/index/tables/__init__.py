@@ -16,9 +16,11 @@ def add(built: Built, rows: Rows) -> None:
 
 
 def remove(db: sqlite3.Connection, threads: str) -> None:
+    """Most of them are new, and have no rows yet."""
+    (built,) = db.execute(f"SELECT json_group_array(id) FROM threads WHERE id IN {EACH}", (threads,)).fetchone()
     for part in _PARTS:
         for table, column in part.owners.items():
-            db.execute(f"DELETE FROM {table} WHERE {column} IN {EACH}", (threads,))
+            db.execute(f"DELETE FROM {table} WHERE {column} IN {EACH}", (built,))
 
 
 def write(db: sqlite3.Connection, rows: Rows) -> None:
