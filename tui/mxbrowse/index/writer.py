@@ -21,7 +21,8 @@ from mxbrowse.sources import Source
 from mxbrowse.threads.placement import place
 
 _ID_BITS = 31  # what a 32-bit hash leaves of a positive integer in SQLite
-_BATCH = 256  # threads
+# Threads in a batch, by whether they are unfinished. Those take longer, and the last batch keeps the other cores idle.
+_BATCH = {False: 256, True: 48}
 
 
 class Writer:
@@ -106,7 +107,7 @@ class Writer:
                 batch.sources.update(self._sources(files) if older else {})
             else:
                 batch.threads.append(Pending(id, home, slim, [], []))
-            if len(batch.threads) == _BATCH:
+            if len(batch.threads) == _BATCH[batch.unfinished]:
                 yield batch
                 batches[batch.unfinished] = Batch(batch.unfinished, [], {})
         yield from (batch for batch in batches.values() if batch.threads)
