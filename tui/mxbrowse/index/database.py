@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+from xxhash import xxh3_64
 
 from mxbrowse.base.errors import ArchiveError
 from mxbrowse.model import Record
@@ -42,6 +43,13 @@ def check_library() -> None:
 
 def each(values: Iterable[int | str]) -> str:
     return msgspec.json.encode(list(values)).decode()
+
+
+def checksum_of(pieces: Iterable[bytes]) -> int:
+    value = xxh3_64()
+    for piece in pieces:
+        value.update(piece)
+    return value.intdigest() >> 1  # SQLite's integers are signed
 
 
 def connect(path: Path) -> sqlite3.Connection:

@@ -8,7 +8,7 @@ from mxbrowse.base.limits import MIB
 from mxbrowse.index import shelves
 from mxbrowse.index.shelves import Piece
 
-_MOST_BYTES = 256 * MIB
+_MOST_BYTES = 128 * MIB  # of notes that have been used, and as much again of those that have not
 
 
 class Held:
@@ -31,11 +31,11 @@ class Held:
     @property
     def is_full(self) -> bool:
         """Whether threads have to be built before it takes more, if no note is to be dropped unused."""
-        return self._unused_bytes > _MOST_BYTES // 2
+        return self._unused_bytes > _MOST_BYTES
 
     def make_room(self) -> None:
         """Call it when every note has been used."""
-        while self._bytes > _MOST_BYTES // 2:
+        while self._bytes > _MOST_BYTES:
             file, size, bundles = self._files.popleft()
             self._shelf.drop(file)
             self._bytes -= size

@@ -8,13 +8,13 @@ from typing import BinaryIO, TypeVar
 from zlib import crc32
 
 from msgspec import Raw
-from xxhash import xxh3_64, xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest
 
 from mxbrowse import dialects, sources
 from mxbrowse.base.errors import ArchiveError, reason
 from mxbrowse.base.limits import MIB
 from mxbrowse.index import ledger, shelves
-from mxbrowse.index.database import encode
+from mxbrowse.index.database import checksum_of, encode
 from mxbrowse.index.stores import STORES
 from mxbrowse.model import Message, Origin, Record
 from mxbrowse.model.notes import Note, slim
@@ -54,10 +54,7 @@ class Scanned(Record, frozen=True):
 
 def checksum(file: BinaryIO, start: int, end: int) -> int:
     file.seek(start)
-    value = xxh3_64()
-    for offset in range(start, end, _CHUNK):
-        value.update(file.read(min(_CHUNK, end - offset)))
-    return value.intdigest() >> 1  # SQLite's integers are signed
+    return checksum_of(file.read(min(_CHUNK, end - offset)) for offset in range(start, end, _CHUNK))
 
 
 def hashed_names(notes: Iterable[Note]) -> list[int]:

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from xxhash import xxh3_64
-
 from mxbrowse.base.errors import DamagedIndexError
 from mxbrowse.base.limits import MIB
+from mxbrowse.index.database import checksum_of
 from mxbrowse.model import Record
 
 TEXTS = "texts"  # wait for the full-text index
@@ -35,7 +34,7 @@ class Shelf:
 
     def put(self, pieces: Sequence[bytes]) -> int:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        file = _checksum(pieces)
+        file = checksum_of(pieces)
         with open(self._path(file), "wb", buffering=MIB // 16) as opened:
             opened.writelines(pieces)
         return file
@@ -43,7 +42,7 @@ class Shelf:
     def take(self, file: int) -> bytes:
         """A file that an earlier run may have left, and so is checked."""
         path = self._path(file)
-        if not path.is_file() or _checksum([data := path.read_bytes()]) != file:
+        if not path.is_file() or checksum_of([data := path.read_bytes()]) != file:
             raise DamagedIndexError(f"{path}: is damaged")
         return data
 
@@ -62,10 +61,3 @@ class Shelf:
 
     def _path(self, file: int) -> Path:
         return self._folder / str(file)
-
-
-def _checksum(pieces: Iterable[bytes]) -> int:
-    value = xxh3_64()
-    for piece in pieces:
-        value.update(piece)
-    return value.intdigest() >> 1  # SQLite's integers are signed

@@ -55,7 +55,8 @@ def match(
         name = _name(commit.repo)
         for claim in commit.claims:
             if claim.number is None:
-                yield from _by_name(commit.id, claim, named[claim.name]) if claim.name and claim.name in named else ()
+                if claim.name and claim.name in named:
+                    yield from _by_name(commit.id, claim, named[claim.name])
             elif claim.repo is None or _name(claim.repo) == name:
                 meant = _in_repo(commit.repo, numbered.get((name, claim.number), []))
                 yield from (Match(target.id, commit.id, "exact", claim.evidence, claim.role) for target in meant)

@@ -19,7 +19,7 @@ _SAME_ACT = timedelta(hours=1)
 
 def ordered(events: Sequence[Event], notes: Sequence[Note]) -> list[Event]:
     """Oldest first. An undated opening comes first and an undated close last. Only undated comments go by their id."""
-    date_before = matching.date_before(events) if notes[-1].date is None else lambda event: None
+    date_before = matching.date_before(events if notes[-1].date is None else ())
 
     def place(event: Event) -> tuple[datetime, int, int, int]:
         rank, mail = _RANKS.get(event.kind, 2), event.mails[0]

@@ -87,12 +87,15 @@ class _Seen:
             self._named[name].append(work)
 
     def holding(self, ids: Iterable[str]) -> list[_Work]:
-        return list({self._by_id[id]: None for id in ids if id in self._by_id})
+        return list(dict.fromkeys(self._by_id[id] for id in ids if id in self._by_id))
 
     def named(self, names: Iterable[object]) -> list[_Work]:
         """Under each name, the latest first."""
-        named = self._named
-        return list({work: None for name in names if name in named for work in named[name][: -_MOST_COMPARED - 1 : -1]})
+        found: list[_Work] = []
+        for name in names:
+            if name in self._named:
+                found += reversed(self._named[name][-_MOST_COMPARED:])
+        return list(dict.fromkeys(found))
 
 
 def _own_titles(work: _Work) -> list[tuple[str, str]]:
